@@ -1,0 +1,1 @@
+add_layer(core Threads::Threads)

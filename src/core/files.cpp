@@ -1,0 +1,60 @@
+#include "core/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+namespace ferryblas {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+// The XDG specification says to ignore a relative path.
+fs::path xdg_folder(const char* variable, const char* under_home) {
+  const char* base = secure_getenv(variable);
+  if (base != nullptr && base[0] == '/') return fs::path(base) / "ferryblas";
+  const char* home = secure_getenv("HOME");
+  if (home != nullptr && home[0] == '/') return fs::path(home) / under_home / "ferryblas";
+  return {};
+}
+
+bool make_private_folder(const fs::path& folder) {
+  const auto make = [&] { return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST; };
+  return make() || (errno == ENOENT && make_private_folder(folder.parent_path()) && make());
+}
+
+}  // namespace
+
+fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
+
+std::optional<std::string> read_private_file(const fs::path& path) {
+  if (!path.is_absolute()) return std::nullopt;
+  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  struct stat status {};
+  if (!file || fstat(fileno(file.get()), &status) != 0) return std::nullopt;
+  const bool ours = status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
+  if (!ours || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::string contents(status.st_size, '\0');
+  contents.resize(std::fread(contents.data(), 1, contents.size(), file.get()));
+  return contents;
+}
+
+bool write_private_file(const fs::path& path, std::string_view contents) {
+  if (!path.is_absolute() || !make_private_folder(path.parent_path())) return false;
+  std::string draft = path.string() + ".XXXXXX";
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  if (file < 0) return false;
+  const bool whole = write(file, contents.data(), contents.size()) == std::ssize(contents);
+  if (close(file) == 0 && whole && rename(draft.c_str(), path.c_str()) == 0) return true;
+  unlink(draft.c_str());
+  return false;
+}
+
+}  // namespace ferryblas

@@ -1,0 +1,22 @@
+// Where caches and profiles live, and how they are read and replaced.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ferryblas {
+
+// Our folders under XDG_CACHE_HOME and XDG_CONFIG_HOME. Empty if the process has no home.
+std::filesystem::path cache_folder();
+std::filesystem::path config_folder();
+
+// The whole file, if it can be read and no other user could have written it.
+std::optional<std::string> read_private_file(const std::filesystem::path& path);
+
+// Replaces the file in one step, making private folders on the way. False if that failed, in
+// which case the former file is intact.
+bool write_private_file(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace ferryblas

@@ -1,0 +1,47 @@
+// The four element types of the BLAS, and arithmetic that treats them alike.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <type_traits>
+
+namespace ferryblas {
+
+using Index = std::ptrdiff_t;
+using Complex64 = std::complex<float>;
+using Complex128 = std::complex<double>;
+
+template <class T>
+using Real = decltype(std::real(T{}));
+
+template <class T>
+inline constexpr bool is_complex = !std::is_floating_point_v<T>;
+
+// In the order of the BLAS prefixes s, d, c and z.
+enum class Type : unsigned char { s, d, c, z };
+
+template <class T>
+inline constexpr Type type_of = static_cast<Type>(2 * is_complex<T> + (sizeof(Real<T>) == 8));
+
+constexpr char letter(Type type) { return "sdcz"[static_cast<int>(type)]; }
+constexpr bool is_double(Type type) { return type == Type::d || type == Type::z; }
+constexpr Index parts(Type type) { return type == Type::c || type == Type::z ? 2 : 1; }
+constexpr Index size_of(Type type) { return parts(type) * (is_double(type) ? 8 : 4); }
+
+template <class T>
+constexpr T conjugate(T x) {
+  if constexpr (is_complex<T>) x.imag(-x.imag());
+  return x;
+}
+
+// Fortran's product. std::complex's own recovers infinities in a library call.
+template <class T>
+constexpr T times(T x, T y) {
+  if constexpr (is_complex<T>) {
+    return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
+  } else {
+    return x * y;
+  }
+}
+
+}  // namespace ferryblas

@@ -1,0 +1,41 @@
+// The device route: operations on host arrays, computed by OpenCL kernels. Safe from any thread.
+#pragma once
+
+#include <cstdint>
+
+#include "core/operation.h"
+
+namespace ferryblas::stream {
+
+// Each needs work to do: no extent is zero, nor is alpha. It opens the device if need be, and
+// leaves the floating-point environment as it was. When it throws, nothing is writing to the
+// caller's arrays any more, and `unfinished` holds all that is left to do.
+template <class T>
+void run(const Product<T>& product, Unfinished<T>& unfinished);
+template <class T>
+void run(const Solve<T>& solve, Unfinished<T>& unfinished);
+template <class T>
+void run(const Elementwise<T>& update, Unfinished<T>& unfinished);
+template <class T>
+Reduced run(const Reduction<T>& reduction);
+
+// What the device route achieves on this machine, in seconds, bytes and real operations.
+struct Rates {
+  double latency;   // of a whole call with next to no data
+  double upload;    // from pinned memory to the device
+  double download;  // and back
+  double copy;      // between ordinary and pinned memory, on all copy threads
+  double multiply;  // on resident operands
+};
+
+// Opens the device, builds the product's kernels for `type`, and times them in a few hundredths
+// of a second.
+Rates measure(Type type);
+
+// Opens the device and builds the product's kernels for `type`, so that the next call is warm.
+void prepare(Type type);
+
+// How many kernels this process has launched for calls. Checks and measurements do not count.
+std::uint64_t kernel_launches();
+
+}  // namespace ferryblas::stream
