@@ -1,6 +1,7 @@
 // The FERRYBLAS_* variables, read on first need. docs/settings.md describes them.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,10 +26,25 @@ struct Settings {
   // Sets `name` ("mode" for FERRYBLAS_MODE) from text as people type it; empty text restores the
   // default. If either is bad, nothing changes and the result says what would be accepted.
   std::optional<std::string> assign(std::string_view name, std::string_view text);
+
+  // The value of `name` as text that assign accepts. Nothing if there is no such setting.
+  std::optional<std::string> text(std::string_view name) const;
+
+  bool forbids_host_blas() const { return std::string_view(host_blas) == "none"; }
+
+  friend bool operator==(const Settings&, const Settings&) = default;
 };
 
+namespace detail {
+inline constinit std::atomic<const Settings*> settings_in_force{nullptr};
+const Settings& read_settings();
+}  // namespace detail
+
 // The settings in force. Takes no lock, so a forked child may call it; the result stays valid.
-const Settings& settings();
+inline const Settings& settings() {
+  const Settings* known = detail::settings_in_force.load(std::memory_order_acquire);
+  return known != nullptr ? *known : detail::read_settings();
+}
 
 // Settings::assign on the settings in force.
 std::optional<std::string> change_setting(std::string_view name, std::string_view text);
