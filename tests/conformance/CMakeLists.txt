@@ -1,0 +1,61 @@
+set(REFERENCE_BLAS_FOLDER /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+    CACHE PATH "Holds Netlib's reference libblas.so.3 and its testers")
+set(reference_blas ${REFERENCE_BLAS_FOLDER}/libblas.so.3)
+
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(conformance_harness STATIC ${harness_sources})
+target_include_directories(conformance_harness PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(conformance_harness PRIVATE REFERENCE_BLAS="${reference_blas}")
+target_link_libraries(conformance_harness PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+# Rows of the table and shapes leave out the members whose defaults suit them.
+target_compile_options(conformance_harness PUBLIC -Wno-missing-field-initializers)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_test_program(conformance SOURCES ${test_sources} LIBRARIES conformance_harness)
+set_target_properties(test_conformance PROPERTIES ENABLE_EXPORTS ON)  # its xerbla
+
+add_executable(fuzz_blas fuzz.cpp)
+target_include_directories(fuzz_blas PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_blas PRIVATE conformance_harness)
+
+if(NOT TARGET ferryblas)
+  return()
+endif()
+add_dependencies(conformance_harness ferryblas)
+
+set(on_device FERRYBLAS_MODE=device FERRYBLAS_HOST_BLAS=none)
+foreach(part level1 level2 level3 rules)
+  add_command_test(conformance_device_${part} COMMAND test_conformance [${part}]
+                   ENVIRONMENT ${on_device})
+endforeach()
+add_command_test(conformance_device_others COMMAND test_conformance [arguments],[scalars],[launch]
+                 ENVIRONMENT ${on_device})
+add_command_test(conformance_device_large COMMAND test_conformance [large]
+                 ENVIRONMENT ${on_device} LABELS long TIMEOUT 3600)
+
+set(host_parts [table],[rules]~[device],[arguments],[scalars],[harness])
+add_command_test(conformance_host_openblas COMMAND test_conformance ${host_parts}
+                 ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=libopenblas.so.0)
+add_command_test(conformance_host_reference COMMAND test_conformance ${host_parts}
+                 ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas})
+
+add_command_test(fuzz_device COMMAND fuzz_blas --seconds 50 ENVIRONMENT ${on_device})
+add_command_test(fuzz_host COMMAND fuzz_blas --seconds 10 ENVIRONMENT FERRYBLAS_MODE=host)
+add_command_test(fuzz_device_long COMMAND fuzz_blas --seed 2 --seconds 600 --max-size 400
+                 ENVIRONMENT ${on_device} LABELS long)
+
+foreach(type s d c z)
+  foreach(level 1 2 3)
+    foreach(tester x${type}cblat${level} xblat${level}${type})
+      add_command_test(netlib_${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib_testers.sh
+                       $<TARGET_FILE_DIR:ferryblas_blas> ${REFERENCE_BLAS_FOLDER} ${tester})
+    endforeach()
+  endforeach()
+endforeach()
+
+file(GLOB portable_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/*.cl)
+list(FILTER portable_kernels EXCLUDE REGEX "tensor[^/]*$")
+add_command_test(conformance_oclgrind
+                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${portable_kernels} --
+                         $<TARGET_FILE:test_conformance> [simulator]
+                 ENVIRONMENT ${on_device} FERRYBLAS_DEVICE=)
