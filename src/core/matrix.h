@@ -34,11 +34,12 @@ inline constexpr Band upper_triangle{.below = 0};
 
 // A vector is a Matrix of one column. Band storage is a view whose column stride is one less than
 // the leading dimension. Packed storage is a view whose stride grows or shrinks by one each line.
-template <class T>
+// Views of device memory have another kind of Address.
+template <class T, class Address = T*>
 struct Matrix {
   using Value = std::remove_const_t<T>;
 
-  T* data = nullptr;  // where element (0, 0) is, or would be
+  Address data = {};  // where element (0, 0) is, or would be
   Index rows = 0;
   Index cols = 0;
   Index row_stride = 1;  // from (0, j) to (1, j); strides may be negative
@@ -51,7 +52,7 @@ struct Matrix {
   short col_growth = 0;
 
   operator Matrix<const T>() const  // NOLINT(google-explicit-constructor)
-      requires(!std::is_const_v<T>) {
+      requires std::is_same_v<Address, Value*> {
     return {data,     rows,      cols,       row_stride, col_stride, band,
             diagonal, structure, conjugated, row_growth, col_growth};
   }
@@ -70,7 +71,7 @@ struct Matrix {
     return std::abs(row_stride) == 1 || std::abs(col_stride) != 1;
   }
 
-  T* address(Index i, Index j) const {
+  Address address(Index i, Index j) const {
     return data + (i * row_stride + row_growth * (i * (i - 1) / 2) + j * col_stride +
                    col_growth * (j * (j - 1) / 2));
   }
@@ -137,12 +138,17 @@ struct Matrix {
     return view;
   }
 
-  // The elements that a symmetric or Hermitian view does not store, read from their mirror images.
+  // What the stored elements of a symmetric or Hermitian view put across the diagonal.
+  Matrix mirror_image() const {
+    Matrix image = transposed().conjugated_if(structure == Structure::hermitian);
+    (is_lower() ? image.band.below : image.band.above) = -1;
+    image.structure = Structure::general;
+    return image;
+  }
+
+  // The elements that such a view does not store, read from where they are.
   Matrix unstored_half() const {
-    Matrix half = block(all_cols().shifted(-diagonal), all_rows().shifted(diagonal)).transposed();
-    (is_lower() ? half.band.below : half.band.above) = -1;
-    half.structure = Structure::general;
-    return half.conjugated_if(structure == Structure::hermitian);
+    return block(all_cols().shifted(-diagonal), all_rows().shifted(diagonal)).mirror_image();
   }
 };
 

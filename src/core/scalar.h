@@ -44,4 +44,24 @@ constexpr T times(T x, T y) {
   }
 }
 
+// The same, but a real factor scales each part alone, so that a NaN stays in its own part.
+template <class T>
+constexpr T scaled(T factor, T x) {
+  return std::imag(factor) == 0 ? std::real(factor) * x : times(factor, x);
+}
+
+// Calls `visit` with a zero of the type that `type` names.
+template <class Visit>
+decltype(auto) with_type(Type type, Visit&& visit) {
+  switch (type) {
+    case Type::s: return visit(float{});
+    case Type::d: return visit(double{});
+    case Type::c: return visit(Complex64{});
+    default: return visit(Complex128{});
+  }
+}
+
 }  // namespace ferryblas
+
+// For explicit instantiations.
+#define FERRYBLAS_FOR_EACH_TYPE(MACRO) MACRO(float) MACRO(double) MACRO(Complex64) MACRO(Complex128)

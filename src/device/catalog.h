@@ -39,6 +39,7 @@ const std::vector<Description>& catalog();
 struct Choice {
   std::size_t index;
   std::string reason;
+  Index equals = 1;  // how many devices the node's ranks take in turn
 };
 
 // The device that `wanted` names, or else the best. Ranks of one node take equals in turn. Throws

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/operation.h"
 
@@ -34,6 +35,9 @@ Rates measure(Type type);
 
 // Opens the device and builds the product's kernels for `type`, so that the next call is warm.
 void prepare(Type type);
+
+// The multiply kernel that serves `type`, in words. Opens the device.
+std::string kernel_in_use(Type type);
 
 // How many kernels this process has launched for calls. Checks and measurements do not count.
 std::uint64_t kernel_launches();

@@ -1,0 +1,11 @@
+# Writes OUTPUT, which defines device::kernel_source over the .cl files in FOLDER.
+file(GLOB files ${FOLDER}/*.cl)
+set(code "#include \"device/program.h\"\n\n")
+string(APPEND code "std::string_view ferryblas::device::kernel_source(std::string_view name) {\n")
+foreach(file IN LISTS files)
+  get_filename_component(name ${file} NAME_WE)
+  file(READ ${file} text)
+  string(APPEND code "  if (name == \"${name}\") return R\"cl(#line 1 \"${name}.cl\"\n${text})cl\";\n")
+endforeach()
+string(APPEND code "  return \"#error no such kernel file\\n\";\n}\n")
+file(WRITE ${OUTPUT} "${code}")

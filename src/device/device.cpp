@@ -1,0 +1,35 @@
+#include "device/device.h"
+
+#include "device/driver_scope.h"
+#include "device/program_cache.h"
+
+namespace ferryblas::device {
+
+Device::Device(const Description& description) : description_(description) {
+  const DriverScope scope;
+  context_.reset(
+      clCreateContext(nullptr, 1, &description.id, nullptr, nullptr, Status("clCreateContext")));
+}
+
+Program& Device::program(std::initializer_list<std::string_view> files, Type type,
+                         const std::string& defines) {
+  std::string key = letter(type) + defines;
+  for (const auto file : files) key.append(" ").append(file);
+  std::unique_lock listing(mutex_);
+  Entry& entry = programs_[key];
+  listing.unlock();  // a build holds up only those who need its result
+
+  const std::lock_guard building(entry.building);
+  if (!entry.program) {
+    std::string source(kernel_source("scalar"));
+    for (const auto file : files) source += kernel_source(file);
+    std::string options = "-w -cl-std=CL1.2 -DPARTS=" + std::to_string(parts(type)) +
+                          (is_double(type) ? " -DDOUBLE=1 " : " -DDOUBLE=0 ") + defines;
+    if (description_.divides_exactly) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    entry.program =
+        std::make_unique<Program>(build_or_load(context(), description_, source, options));
+  }
+  return *entry.program;
+}
+
+}  // namespace ferryblas::device

@@ -1,0 +1,13 @@
+// Builds programs, and keeps the binaries on disk for the next process.
+#pragma once
+
+#include "device/catalog.h"
+#include "device/opencl.h"
+
+namespace ferryblas::device {
+
+// A cache that is damaged, stale or unwritable only costs the time of a build.
+Handle<cl_program> build_or_load(cl_context context, const Description& device,
+                                 const std::string& source, const std::string& options);
+
+}  // namespace ferryblas::device

@@ -1,0 +1,112 @@
+#include "device/queue.h"
+
+#include "device/driver_scope.h"
+
+namespace ferryblas::device {
+namespace {
+
+// Calls a clEnqueue* function, which all end in a wait list and an event. The event exists only
+// if the call succeeded.
+template <class Enqueue>
+Event enqueued(const char* call, Queue::After after, Enqueue enqueue,
+               Where where = Where::current()) {
+  cl_event event = nullptr;
+  check(enqueue(static_cast<cl_uint>(after.size()), after.empty() ? nullptr : after.data(), &event),
+        call, where);
+  return {event, call};
+}
+
+}  // namespace
+
+bool Event::is_complete() const {
+  cl_int state = CL_QUEUED;
+  check(clGetEventInfo(get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
+        "clGetEventInfo");
+  if (state < 0) fail(state, std::string("the command of ") + call_);
+  return state == CL_COMPLETE;
+}
+
+void Event::wait() const {
+  cl_event event = get();
+  const cl_int status = clWaitForEvents(1, &event);
+  if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) is_complete();  // names the cause
+  check(status, "clWaitForEvents");
+}
+
+Interval Event::interval() const {
+  const auto nanoseconds = [&](cl_profiling_info moment) {
+    cl_long time = 0;
+    check(clGetEventProfilingInfo(get(), moment, sizeof time, &time, nullptr),
+          "clGetEventProfilingInfo");
+    return std::chrono::nanoseconds(time);
+  };
+  const auto queued = nanoseconds(CL_PROFILING_COMMAND_QUEUED);
+  return {nanoseconds(CL_PROFILING_COMMAND_START) - queued,
+          nanoseconds(CL_PROFILING_COMMAND_END) - queued};
+}
+
+Queue::Queue(const Device& device, bool timed) : context_(device.context()) {
+  const SignalsBlocked inherited;
+  handle_.reset(clCreateCommandQueue(context_, device.description().id,
+                                     timed ? CL_QUEUE_PROFILING_ENABLE : 0,
+                                     Status("clCreateCommandQueue")));
+}
+
+Event Queue::write(cl_mem to, Index offset, std::span<const std::byte> from, After after) const {
+  return enqueued("clEnqueueWriteBuffer", after, [&](auto... events) {
+    return clEnqueueWriteBuffer(get(), to, CL_FALSE, offset, from.size(), from.data(), events...);
+  });
+}
+
+Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to, After after) const {
+  return enqueued("clEnqueueReadBuffer", after, [&](auto... events) {
+    return clEnqueueReadBuffer(get(), from, CL_FALSE, offset, to.size(), to.data(), events...);
+  });
+}
+
+Event Queue::launch(const Launch& launch, After after) const {
+  std::array<std::size_t, 2> items{};
+  std::array<std::size_t, 2> group{};
+  for (const int axis : {0, 1}) {
+    group[axis] = launch.group_[axis];
+    items[axis] = launch.group_[axis] * launch.groups_[axis];
+  }
+  cl_kernel kernel = launch.kernel_->handle.get();
+  const std::lock_guard lock(launch.kernel_->arguments);
+  const char* value = launch.arguments_.data();
+  for (cl_uint position = 0; const std::size_t size : launch.sizes_) {
+    check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
+    value += round_up(static_cast<Index>(size), Launch::alignment);
+  }
+  return enqueued("clEnqueueNDRangeKernel", after, [&](auto... events) {
+    return clEnqueueNDRangeKernel(get(), kernel, 2, nullptr, items.data(), group.data(), events...);
+  });
+}
+
+void Queue::flush() const { check(clFlush(get()), "clFlush"); }
+
+void Queue::settle() const noexcept { clFinish(get()); }
+
+Buffer Queue::allocate(Index bytes) const {
+  Buffer buffer(
+      clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, Status("clCreateBuffer")));
+  static constexpr std::byte first_use{};
+  write(buffer.get(), 0, {&first_use, 1}).wait();
+  return buffer;
+}
+
+PinnedMemory::PinnedMemory(const Device& device, Index bytes)
+    : queue_(device),
+      buffer_(clCreateBuffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
+                             Status("clCreateBuffer"))) {
+  void* start = clEnqueueMapBuffer(queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                   0, bytes, 0, nullptr, nullptr, Status("clEnqueueMapBuffer"));
+  bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};
+}
+
+PinnedMemory::~PinnedMemory() {
+  clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), bytes_.data(), 0, nullptr, nullptr);
+  queue_.settle();
+}
+
+}  // namespace ferryblas::device

@@ -1,0 +1,97 @@
+// The operands of `multiply`, and what both versions of that kernel share.
+//
+// A packed operand is real and dense, with a row for each row (left) or column (right) of the
+// product, and k running along the rows. It is a sequence of tiles of TILE_M or TILE_N rows, each
+// contiguous, in an order that the multiply kernel chooses.
+//
+// A complex product is laid out as a real one of twice the height and depth: a + bi becomes
+// [a -b; b a] on the left and [a b] on the right, so rows of the result alternate between parts.
+
+// A position in a packed operand whose rows are `depth` long, all counted in reals.
+typedef struct {
+  long depth, row, k;
+} Corner;
+
+// Where an element lies in its tile. The slices of STEP values of k follow one another.
+uint in_left_tile(uint row, uint k);
+uint in_right_tile(uint row, uint k);
+
+long left_address(const Corner* at, uint row, uint k) {
+  row += at->row;
+  return row / TILE_M * TILE_M * at->depth + in_left_tile(row % TILE_M, at->k + k);
+}
+
+long right_address(const Corner* at, uint row, uint k) {
+  row += at->row;
+  return row / TILE_N * TILE_N * at->depth + in_right_tile(row % TILE_N, at->k + k);
+}
+
+#if PARTS == 2
+Scalar get_left(global const Real* p, const Corner* at, uint i, uint k) {
+  return (Scalar)(p[left_address(at, 2 * i, 2 * k)], p[left_address(at, 2 * i + 1, 2 * k)]);
+}
+Scalar get_right(global const Real* p, const Corner* at, uint j, uint k) {
+  return (Scalar)(p[right_address(at, j, 2 * k)], p[right_address(at, j, 2 * k + 1)]);
+}
+void put_left(global Real* p, const Corner* at, uint i, uint k, Scalar x) {
+  p[left_address(at, 2 * i, 2 * k)] = x.x;
+  p[left_address(at, 2 * i + 1, 2 * k)] = x.y;
+  p[left_address(at, 2 * i, 2 * k + 1)] = -x.y;
+  p[left_address(at, 2 * i + 1, 2 * k + 1)] = x.x;
+}
+void put_right(global Real* p, const Corner* at, uint j, uint k, Scalar x) {
+  p[right_address(at, j, 2 * k)] = x.x;
+  p[right_address(at, j, 2 * k + 1)] = x.y;
+}
+#else
+Scalar get_left(global const Real* p, const Corner* at, uint i, uint k) {
+  return p[left_address(at, i, k)];
+}
+Scalar get_right(global const Real* p, const Corner* at, uint j, uint k) {
+  return p[right_address(at, j, k)];
+}
+void put_left(global Real* p, const Corner* at, uint i, uint k, Scalar x) {
+  p[left_address(at, i, k)] = x;
+}
+void put_right(global Real* p, const Corner* at, uint j, uint k, Scalar x) {
+  p[right_address(at, j, k)] = x;
+}
+#endif
+
+// What one launch of `multiply` adds up, in reals. Row r of an upper triangular left operand starts
+// at k = r + skew. For a full operand, skew is so far below zero that no row starts late.
+typedef struct {
+  int depth, skew, accumulate;
+} Sum;
+
+// The first k from which every row of the tile that holds `row` is full. `multiply` starts there,
+// and leaves the ragged part to `multiply_edge`, since a triangle's zeros must not be factors.
+int full_from(const Sum* sum, int row) {
+  const int past_edge = max(row / TILE_M * TILE_M + TILE_M + sum->skew, 0);
+  return (past_edge + STEP - 1) / STEP * STEP;
+}
+
+// The first row and column of this work-group's tile. Groups walk across the result in swaths of
+// SWATH tiles, so that those which run together share their operands in the cache.
+int2 tile_origin(const View* c) {
+  const uint tiles_down = ((uint)c->rows * PARTS + TILE_M - 1) / TILE_M;
+  const uint tiles_across = ((uint)c->cols + TILE_N - 1) / TILE_N;
+  const uint group = get_group_id(0);
+  const uint top = group / (SWATH * tiles_across) * SWATH;
+  const uint height = min((uint)SWATH, tiles_down - top);
+  const uint in_swath = group - top * tiles_across;
+  return (int2)((top + in_swath % height) * TILE_M, in_swath / height * TILE_N);
+}
+
+// Whether the tile lies wholly in the triangle that c does not store.
+bool is_unwanted(const View* c, int2 origin) {
+  const long least = origin.y - (origin.x + TILE_M - 1) / PARTS - c->diagonal;
+  const long most = origin.y + TILE_N - 1 - origin.x / PARTS - c->diagonal;
+  return least > c->above || most < -c->below;
+}
+
+void put_result(global StoredReal* data, const View* c, const Sum* sum, uint row, uint col, Real x) {
+  if (row >= (uint)c->rows * PARTS || col >= (uint)c->cols) return;
+  global StoredReal* target = data + address(c, row / PARTS, col) * PARTS + row % PARTS;
+  *target = sum->accumulate ? *target + x : x;
+}

@@ -1,0 +1,89 @@
+// The head of every program: the element type, its arithmetic, and views.
+// PARTS is 1 for real and 2 for complex elements. DOUBLE is the precision of the caller's arrays,
+// and WIDE asks for arithmetic in double whatever that is.
+#ifndef WIDE
+#define WIDE 0
+#endif
+
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+
+#if DOUBLE || WIDE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#else
+#define REAL float
+#endif
+#if DOUBLE
+#define STORED double
+#else
+#define STORED float
+#endif
+
+typedef REAL Real;          // what kernels compute in
+typedef STORED StoredReal;  // what the caller's arrays hold
+
+#if PARTS == 2
+typedef PASTE(REAL, 2) Scalar;
+typedef PASTE(STORED, 2) Stored;
+
+Scalar widen(Stored x) { return (Scalar)(x.x, x.y); }
+Stored narrow(Scalar x) { return (Stored)(x.x, x.y); }
+Scalar from_real(Real x) { return (Scalar)(x, 0); }
+Real real_part(Scalar x) { return x.x; }
+Scalar conjugate(Scalar x) { return (Scalar)(x.x, -x.y); }
+bool is_one(Scalar x) { return x.x == 1 && x.y == 0; }
+Scalar times(Scalar x, Scalar y) { return (Scalar)(x.x * y.x - x.y * y.y, x.x * y.y + x.y * y.x); }
+
+// Smith's division, which never squares the divisor.
+Scalar quotient(Scalar x, Scalar y) {
+  if (fabs(y.x) < fabs(y.y)) {
+    x = (Scalar)(x.y, -x.x);
+    y = (Scalar)(y.y, -y.x);
+  }
+  const Real slope = y.y / y.x;
+  return (Scalar)(x.x + x.y * slope, x.y - x.x * slope) / (y.x + y.y * slope);
+}
+#else
+typedef Real Scalar;
+typedef StoredReal Stored;
+
+Scalar widen(Stored x) { return x; }
+Stored narrow(Scalar x) { return x; }
+Scalar from_real(Real x) { return x; }
+Real real_part(Scalar x) { return x; }
+Scalar conjugate(Scalar x) { return x; }
+bool is_one(Scalar x) { return x == 1; }
+Scalar times(Scalar x, Scalar y) { return x * y; }
+Scalar quotient(Scalar x, Scalar y) { return x / y; }
+#endif
+
+// A factor of one must not touch x: (1, 0) times an infinity has a NaN in it.
+Scalar scaled(Scalar factor, Scalar x) { return is_one(factor) ? x : times(factor, x); }
+
+// A Matrix (core/matrix.h) in a device buffer, as stream/resident.h passes it.
+enum { GENERAL, UNIT, SYMMETRIC, HERMITIAN };
+typedef struct {
+  long offset, rows, cols, row_stride, col_stride;
+  long below, above, diagonal;
+  int structure, conjugated;
+} View;
+
+long address(const View* v, long i, long j) {
+  return v->offset + i * v->row_stride + j * v->col_stride;
+}
+
+// Whether the view has an element of its own at (i, j): one in its band, or on a unit diagonal.
+bool holds(const View* v, long i, long j) {
+  const long distance = j - i - v->diagonal;
+  return (-v->below <= distance && distance <= v->above) || (distance == 0 && v->structure == UNIT);
+}
+
+// That element.
+Scalar element(global const Stored* data, const View* v, long i, long j) {
+  const bool on_diagonal = j - i == v->diagonal;
+  if (on_diagonal && v->structure == UNIT) return from_real(1);
+  const Scalar x = widen(data[address(v, i, j)]);
+  if (on_diagonal && v->structure == HERMITIAN) return from_real(real_part(x));
+  return v->conjugated ? conjugate(x) : x;
+}

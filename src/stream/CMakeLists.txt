@@ -1,0 +1,1 @@
+add_layer(stream ferryblas_device)

@@ -1,0 +1,79 @@
+// The threads that fill and empty pinned memory. One core cannot feed the link.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <span>
+#include <thread>
+#include <vector>
+
+#include "core/range.h"
+
+namespace ferryblas::stream {
+
+enum Direction : unsigned char { up, down };
+
+// Copies the given bytes of a chunk between the caller's arrays and its pinned memory.
+using Copy = std::function<void(std::byte* pinned, Range bytes)>;
+
+struct CopyJob {
+  Copy copy;
+  std::span<std::byte> pinned;
+  std::atomic<Index> parts_left = 0;
+
+  bool is_done() const { return parts_left.load(std::memory_order_acquire) == 0; }
+};
+
+// Every thread serves both directions, and uploads first, since all other work waits for those.
+// One thread at a time posts jobs; it counts as one of the `threads`, and should help.
+class CopyThreads {
+ public:
+  // How many jobs may be posted in a direction, counting from the oldest that is not done.
+  static constexpr Index most_jobs = 64;
+
+  // Idle threads watch for work for `patience` before they sleep.
+  CopyThreads(Index threads, std::chrono::microseconds patience);
+  ~CopyThreads();
+  CopyThreads(const CopyThreads&) = delete;
+  CopyThreads& operator=(const CopyThreads&) = delete;
+
+  void post(Direction direction, CopyJob& job);
+
+  // Does one part of a job on this thread, if any is waiting.
+  bool help();
+
+ private:
+  static constexpr Index most_parts = 64;
+
+  struct Part {
+    CopyJob* job;
+    Range bytes;
+  };
+  struct PartQueue {
+    alignas(64) std::atomic<Index> posted = 0;
+    alignas(64) std::atomic<Index> claimed = 0;
+    std::array<Part, most_jobs * most_parts> parts;
+  };
+
+  bool has_work() const;
+  void wake(int count);
+  void serve();
+
+  std::array<PartQueue, 2> queues_;
+  alignas(64) std::atomic<int> bell_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::chrono::microseconds patience_;
+  std::vector<std::thread> threads_;
+};
+
+// Tells the core that this thread is only waiting.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
+}  // namespace ferryblas::stream

@@ -1,0 +1,250 @@
+#include "stream/ferry.h"
+
+#include <unistd.h>
+
+namespace ferryblas::stream {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Recording pauses here, so that host memory does not grow with the problem.
+constexpr Index most_steps_ahead = 1024;
+
+// A thread that watches for work reacts sooner than one that sleeps, but on a CPU device it takes
+// a core from the kernels.
+std::chrono::microseconds patience(const device::Device& device, std::chrono::microseconds usual) {
+  return device.description().is_gpu ? usual : 0us;
+}
+
+bool is_transfer(Lane lane) { return lane == upload_lane || lane == download_lane; }
+
+}  // namespace
+
+Ferry::Ferry(const device::Device& device, const Options& options)
+    : options_(options),
+      patience_(patience(device, 2ms)),
+      pinned_(device, 2 * options.ring_bytes),
+      rings_{{{pinned_.bytes().first(options.ring_bytes)},
+              {pinned_.bytes().last(options.ring_bytes)}}},
+      threads_(options.threads, patience(device, 300us)) {
+  for (int lane = 0; lane < (options.overlaps ? int{lane_count} : 1); ++lane) {
+    queues_.emplace_back(device, options.timeline != nullptr);
+  }
+}
+
+Mark Ferry::upload(Chunk chunk, const Mark& after) {
+  Step& step = record(upload_lane, after);
+  step.buffer = chunk.buffer;
+  step.bytes = chunk.bytes;
+  step.job.copy = timed(std::move(chunk.copy), "gather");
+  return proceed(upload_lane);
+}
+
+Mark Ferry::launch(Lane lane, device::Launch launch, const Mark& after) {
+  record(lane, after).launch = std::move(launch);
+  return proceed(lane);
+}
+
+Mark Ferry::download(Chunk chunk, const Mark& after, std::function<void()> delivered) {
+  Step& step = record(download_lane, after);
+  step.buffer = chunk.buffer;
+  step.bytes = chunk.bytes;
+  step.job.copy = timed(std::move(chunk.copy), "merge");
+  step.delivered = std::move(delivered);
+  return proceed(download_lane);
+}
+
+void Ferry::rehearse(Index bytes, Copy copy) {
+  CopyJob job{std::move(copy), rings_[up].memory.first(bytes)};
+  threads_.post(up, job);
+  while (!job.is_done()) threads_.help();
+}
+
+void Ferry::finish() {
+  work_until(0);
+  for (Ring& ring : rings_) ring.head = ring.tail = 0;  // small calls reuse the same few pages
+}
+
+void Ferry::abandon() noexcept {
+  for (Steps& steps : lanes_) {
+    for (const Step& step : steps.list) {
+      while (!step.job.is_done()) threads_.help();
+    }
+  }
+  retire(download_lane);
+  for (const auto& queue : queues_) queue.settle();
+  for (Steps& steps : lanes_) {
+    steps.retired = steps.complete = steps.enqueued = steps.boarded = steps.recorded();
+    steps.list.clear();
+  }
+  backlog_ = 0;
+  finish();
+}
+
+Ferry::Step& Ferry::record(Lane lane, const Mark& after) {
+  Step& step = lanes_[lane].list.emplace_back();
+  step.order = recorded_++;
+  step.after = after;
+  ++backlog_;
+  return step;
+}
+
+Mark Ferry::proceed(Lane lane) {
+  advance();
+  work_until(most_steps_ahead);
+  Mark end;
+  end.steps[lane] = lanes_[lane].recorded();
+  return end;
+}
+
+bool Ferry::reached(const Mark& mark, Index Steps::*stage) const {
+  for (int lane = 0; lane < lane_count; ++lane) {
+    if (lanes_[lane].*stage < mark.steps[lane]) return false;
+  }
+  return true;
+}
+
+// Gives the next transfers their pinned memory, and starts filling it for uploads.
+bool Ferry::board(Direction direction) {
+  Steps& steps = lanes_[direction == up ? upload_lane : download_lane];
+  Ring& ring = rings_[direction];
+  const Index capacity = std::ssize(ring.memory);
+  const Index before = steps.boarded;
+  while (steps.boarded < std::min(steps.recorded(), steps.retired + CopyThreads::most_jobs)) {
+    Step& step = steps[steps.boarded];
+    const Index size = step.bytes.size();
+    const Index start =
+        ring.head % capacity + size > capacity ? round_up(ring.head, capacity) : ring.head;
+    const Index end = round_up(start + size, 4096);
+    if (end - ring.tail > capacity) break;
+    step.ring_end = ring.head = end;
+    step.job.pinned = ring.memory.subspan(start % capacity, size);
+    if (direction == up) threads_.post(up, step.job);
+    ++steps.boarded;
+  }
+  return steps.boarded != before;
+}
+
+bool Ferry::enqueue(Lane lane) {
+  Steps& steps = lanes_[lane];
+  const Index before = steps.enqueued;
+  for (; steps.enqueued < (is_transfer(lane) ? steps.boarded : steps.recorded());
+       ++steps.enqueued) {
+    Step& step = steps[steps.enqueued];
+    if (!step.job.is_done() || !reached(step.after, &Steps::enqueued)) break;
+
+    std::array<cl_event, lane_count> events{};
+    std::size_t count = 0;
+    for (int other = 0; other < lane_count; ++other) {
+      const Index needed = step.after.steps[other];
+      if (needed > lanes_[other].complete && &queue(other) != &queue(lane)) {
+        events[count++] = lanes_[other][needed - 1].event.get();
+      }
+    }
+    const std::span after(events.data(), count);
+    if (options_.timeline != nullptr) step.enqueued_at = Clock::now();
+    if (lane == upload_lane) {
+      step.event = queue(lane).write(step.buffer, step.bytes.begin, step.job.pinned, after);
+    } else if (lane == download_lane) {
+      step.event = queue(lane).read(step.buffer, step.bytes.begin, step.job.pinned, after);
+    } else {
+      step.event = queue(lane).launch(step.launch, after);
+      ++launches_;
+    }
+  }
+  if (steps.enqueued != before) queue(lane).flush();
+  return steps.enqueued != before;
+}
+
+// A driver may run a command though one before it failed, so a step counts as complete only after
+// those that it waited for do.
+bool Ferry::complete(Lane lane) {
+  Steps& steps = lanes_[lane];
+  const Index before = steps.complete;
+  for (; steps.complete < steps.enqueued; ++steps.complete) {
+    Step& step = steps[steps.complete];
+    if (!reached(step.after, &Steps::complete) || !step.event.is_complete()) break;
+    if (options_.timeline != nullptr) trace(lane, step);
+    if (lane == download_lane) threads_.post(down, step.job);
+  }
+  return steps.complete != before;
+}
+
+bool Ferry::retire(Lane lane) {
+  Steps& steps = lanes_[lane];
+  const Index before = steps.retired;
+  while (steps.retired < steps.complete && steps.list.front().job.is_done()) {
+    const Step& step = steps.list.front();
+    if (is_transfer(lane)) rings_[lane == upload_lane ? up : down].tail = step.ring_end;
+    if (step.delivered) step.delivered();
+    steps.list.pop_front();
+    ++steps.retired;
+    --backlog_;
+  }
+  return steps.retired != before;
+}
+
+// One round of all that can be done without waiting, in the order in which data flows.
+bool Ferry::advance() {
+  bool moved = board(up);
+  moved |= board(down);
+  for (int turn = 0; turn < lane_count; ++turn) {
+    const auto lane = static_cast<Lane>(turn);
+    moved |= enqueue(lane);
+    moved |= complete(lane);
+    moved |= retire(lane);
+  }
+  return moved;
+}
+
+void Ferry::work_until(Index backlog) {
+  if (backlog_ <= backlog) return;
+  auto busy = Clock::now();
+  while (backlog_ > backlog) {
+    if (advance() || threads_.help()) {
+      busy = Clock::now();
+    } else if (Clock::now() - busy < patience_) {
+      relax();
+    } else {
+      wait_for_oldest();
+    }
+  }
+}
+
+void Ferry::wait_for_oldest() {
+  const Step* oldest = nullptr;
+  for (Steps& steps : lanes_) {
+    if (steps.complete == steps.enqueued) continue;
+    const Step& step = steps[steps.complete];
+    if (oldest == nullptr || step.order < oldest->order) oldest = &step;
+  }
+  if (oldest != nullptr) {
+    oldest->event.wait();
+  } else {
+    std::this_thread::yield();  // to the copy that everything waits for
+  }
+}
+
+Copy Ferry::timed(Copy copy, const char* name) {
+  if (options_.timeline == nullptr) return copy;
+  return [this, name, copy = std::move(copy)](std::byte* pinned, Range bytes) {
+    thread_local const std::string track = "thread " + std::to_string(gettid());
+    const auto start = Clock::now();
+    copy(pinned, bytes);
+    const auto end = Clock::now();
+    const std::lock_guard lock(timeline_mutex_);
+    options_.timeline->push_back({track, name, start, end});
+  };
+}
+
+void Ferry::trace(Lane lane, const Step& step) {
+  const auto [start, end] = step.event.interval();
+  const std::string name = lane == upload_lane     ? "upload"
+                           : lane == download_lane ? "download"
+                                                   : step.launch.kernel().name;
+  const std::lock_guard lock(timeline_mutex_);
+  options_.timeline->push_back(
+      {"queue " + std::to_string(lane), name, step.enqueued_at + start, step.enqueued_at + end});
+}
+
+}  // namespace ferryblas::stream

@@ -1,0 +1,90 @@
+// Brings blocks of the caller's matrices to the device, and packs them there.
+#pragma once
+
+#include "stream/transfer.h"
+
+namespace ferryblas::stream {
+
+// A block lands as it is in one of a few buffers, taken in turn, and is packed from there. While it
+// is still there it is not sent again, so A crosses once for A times its transpose.
+template <class T>
+class Packer {
+ public:
+  // Enough for the uploads to run on while the multiplies keep a pack waiting.
+  static constexpr Index most_landings = 6;
+
+  Packer(Trip& trip, const Multiplier& multiplier, std::span<const cl_mem> buffers)
+      : trip_(trip), multiplier_(multiplier) {
+    for (cl_mem buffer : buffers) landings_.push_back({buffer});
+  }
+
+  // Later packs wait for this.
+  void hold_until(const Mark& mark) { hold_ |= mark; }
+
+  // When all packs so far are complete.
+  const Mark& packed() const { return packed_; }
+
+  // Packs factor times the elements that `source` holds in these rows and columns, at the same
+  // position in `to`. With `both_halves`, their mirror images are packed too.
+  void pack(const Matrix<const T>& source, Range rows, Range ks, T factor, const Packed& to,
+            bool both_halves = false) {
+    Matrix<const T> with_diagonal = source;
+    if (source.structure == Structure::unit) {
+      with_diagonal.band = {std::max<Index>(source.band.below, 0),
+                            std::max<Index>(source.band.above, 0)};
+    }
+    ks = with_diagonal.stored_cols(rows).within(ks);
+    rows = with_diagonal.stored_rows(ks).within(rows);
+    if (rows.empty() || ks.empty()) return;
+
+    const Matrix<const T> block = source.block(rows, ks);
+    Landing& landing = land(block);
+    const Resident<T> image = image_of(block, {landing.buffer});
+    launch(multiplier_.pack(image, factor, to.from(rows.begin, ks.begin)), landing.uploaded);
+    if (both_halves) {
+      const Packed across = to.from(ks.begin - source.diagonal, rows.begin + source.diagonal);
+      launch(multiplier_.pack(image.mirror_image(), factor, across), {});
+    }
+    landing.read = packed_;
+  }
+
+  void pad(const Packed& end, Index rows) {
+    if (auto zeroes = multiplier_.pad(end, rows)) launch(std::move(*zeroes), {});
+  }
+
+ private:
+  struct Landing {
+    cl_mem buffer;
+    Matrix<const T> block = {};
+    Mark uploaded = {};
+    Mark read = {};
+  };
+
+  static bool same_memory(const Matrix<const T>& x, const Matrix<const T>& y) {
+    return x.is_dense() && y.is_dense() && x.data == y.data && x.rows == y.rows &&
+           x.cols == y.cols && x.row_stride == y.row_stride && x.col_stride == y.col_stride;
+  }
+
+  Landing& land(const Matrix<const T>& block) {
+    for (Landing& landing : landings_) {
+      if (same_memory(landing.block, block)) return landing;
+    }
+    Landing& landing = landings_[turn_++ % landings_.size()];
+    landing.block = block;
+    landing.uploaded = upload(trip_, block, image_of(block, {landing.buffer}), landing.read);
+    return landing;
+  }
+
+  void launch(device::Launch kernel, const Mark& after) {
+    packed_ = trip_.ferry().launch(pack_lane, std::move(kernel), after | std::exchange(hold_, {}));
+  }
+
+  Trip& trip_;
+  const Multiplier& multiplier_;
+  std::vector<Landing> landings_;
+  std::size_t turn_ = 0;
+  Mark hold_;
+  Mark packed_;
+};
+
+}  // namespace ferryblas::stream

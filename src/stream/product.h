@@ -1,0 +1,13 @@
+// The level-3 pipeline.
+#pragma once
+
+#include "core/operation.h"
+#include "stream/trip.h"
+
+namespace ferryblas::stream {
+
+// Records a product whose b is dense. A triangular a is upper, and may overwrite b.
+template <class T>
+void multiply(Trip& trip, const Multiplier& multiplier, const Product<T>& product);
+
+}  // namespace ferryblas::stream
