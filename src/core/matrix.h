@@ -85,6 +85,15 @@ struct Matrix {
     return Range{is.begin + diagonal - band.below, is.end + diagonal + band.above}.within(
         {0, cols});
   }
+  // The same view with a band that takes in a unit diagonal, to find where it is not zero.
+  Matrix with_diagonal() const {
+    Matrix view = *this;
+    if (structure == Structure::unit) {
+      view.band = {std::max<Index>(band.below, 0), std::max<Index>(band.above, 0)};
+    }
+    return view;
+  }
+
   bool stores(Index i, Index j) const {
     return Range{-band.below, band.above + 1}.contains(j - i - diagonal);
   }

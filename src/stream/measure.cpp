@@ -21,6 +21,24 @@ Matrix<const T> filler(std::vector<T>& memory, Index order) {
   return {memory.data(), order, order, 1, 1};
 }
 
+// Throws unless a sample of the column holds that of c = a a, for a symmetric a.
+template <class T>
+void verify_last_column(Trip& trip, const Matrix<const T>& a, const Resident<T>& c) {
+  const Index order = a.rows;
+  std::vector<T> column(order);
+  trip.perform([&] {
+    download(trip, c.col_block({order - 1, order}), T{0}, {column.data(), order, 1}, {0, order}, {0, 1}, {});
+  });
+  const double tolerance = std::numeric_limits<Real<T>>::epsilon() * static_cast<double>(order * order);
+  for (Index i = order - 1; i >= 0; i -= 61) {
+    double exact = 0;
+    for (Index k = 0; k < order; ++k) exact += double{std::real(a(i, k))} * std::real(a(k, order - 1));
+    if (!(std::abs(Complex128(column[i]) - exact) <= tolerance)) {
+      throw Error("the multiply kernel gave a wrong result while it was timed");
+    }
+  }
+}
+
 template <class T>
 double multiply_rate(Station& station, const Multiplier& multiplier, Index order, T /*type*/) {
   Trip trip(station, large_call);
@@ -50,6 +68,7 @@ double multiply_rate(Station& station, const Multiplier& multiplier, Index order
           multiplier.multiply(operand(Side::left), operand(Side::right), c, {order}), {});
     });
   });
+  verify_last_column(trip, filler(memory, order), c);
   const Index real_products = parts(type_of<T>) * parts(type_of<T>) * order * order * order;
   return 2 * static_cast<double>(real_products) / seconds;
 }

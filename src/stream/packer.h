@@ -28,13 +28,8 @@ class Packer {
   // position in `to`. With `both_halves`, their mirror images are packed too.
   void pack(const Matrix<const T>& source, Range rows, Range ks, T factor, const Packed& to,
             bool both_halves = false) {
-    Matrix<const T> with_diagonal = source;
-    if (source.structure == Structure::unit) {
-      with_diagonal.band = {std::max<Index>(source.band.below, 0),
-                            std::max<Index>(source.band.above, 0)};
-    }
-    ks = with_diagonal.stored_cols(rows).within(ks);
-    rows = with_diagonal.stored_rows(ks).within(rows);
+    ks = source.with_diagonal().stored_cols(rows).within(ks);
+    rows = source.with_diagonal().stored_rows(ks).within(rows);
     if (rows.empty() || ks.empty()) return;
 
     const Matrix<const T> block = source.block(rows, ks);

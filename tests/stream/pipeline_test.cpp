@@ -1,0 +1,164 @@
+// The level-3 pipelines on whole numbers, where every order of summation gives the same bits.
+#include <random>
+
+#include "core/settings.h"
+#include "stream/check.h"
+#include "stream/stream.h"
+#include "support/catch.h"
+
+namespace ferryblas::stream {
+namespace {
+
+// Narrow panels, pieces and chunks, so that a small call has many of each.
+class FineGrained {
+ public:
+  explicit FineGrained(const char* memory) {
+    Tuning fine = usual_;
+    fine.narrowest_panel = fine.widest_panel = 32;
+    fine.piece_kib = 16;
+    fine.chunk_kib = 64;
+    fine.ring_kib = 256;
+    station_.retune(fine);
+    REQUIRE_FALSE(change_setting("device_memory", memory));
+  }
+  ~FineGrained() {
+    station_.retune(usual_);
+    change_setting("device_memory", "");
+  }
+
+ private:
+  Station& station_ = Station::serving(Type::d);
+  Tuning usual_ = station_.tuning();
+};
+
+template <class T>
+class Operands {
+ public:
+  bool toss() { return random_() % 2 == 0; }
+  Index size() { return 2 + static_cast<Index>(random_() % (toss() ? 300 : 40)); }
+
+  // In either order in memory, with a gap between its lines.
+  Matrix<T> dense(Index rows, Index cols) {
+    const bool by_rows = toss();
+    const Index stride = (by_rows ? cols : rows) + 1;
+    auto& memory = memory_.emplace_back(stride * (by_rows ? rows : cols));
+    std::generate_n(reinterpret_cast<Real<T>*>(memory.data()), memory.size() * parts(type_of<T>),
+                    [&] { return static_cast<int>(random_() % 5) - 2; });
+    return {memory.data(), rows, cols, by_rows ? stride : 1, by_rows ? 1 : stride};
+  }
+
+  Matrix<T> triangle(Index order, Structure structure) {
+    Matrix<T> a = dense(order, order);
+    (toss() ? a.band.below : a.band.above) = structure == Structure::unit ? -1 : 0;
+    a.structure = structure;
+    return a;
+  }
+
+ private:
+  std::minstd_rand random_;
+  std::deque<std::vector<T>> memory_;
+};
+
+template <class T>
+std::vector<T> all_of(Matrix<T> c) {
+  c.band = {};
+  c.structure = Structure::general;
+  std::vector<T> values;
+  for (Index e = 0; e < c.rows * c.cols; ++e) values.push_back(c(e % c.rows, e / c.rows));
+  return values;
+}
+
+template <class T>
+std::vector<T> expected(const Product<T>& p) {
+  std::vector<T> c = all_of(p.c);
+  for (Index e = 0; e < std::ssize(c); ++e) {
+    const Index i = e % p.c.rows;
+    const Index j = e / p.c.rows;
+    if (!p.c.stores(i, j)) continue;
+    c[e] = times(p.beta, c[e]);
+    for (Index k = 0; k < p.a.cols; ++k) {
+      c[e] += times(p.alpha, times(p.a(i, k), p.b(k, j)));
+      if (p.has_second_term()) c[e] += times(p.alpha2, times(p.a2(i, k), p.b2(k, j)));
+    }
+  }
+  return c;
+}
+
+template <class T, class Operation>
+void run_on_device(const Operation& operation) {
+  Unfinished<T> unfinished;
+  const auto before = kernel_launches();
+  run(operation, unfinished);
+  REQUIRE(kernel_launches() > before);
+  REQUIRE(unfinished.empty());
+}
+
+template <class T>
+Product<T> some_product(Operands<T>& make, int kind) {
+  const Index m = make.size();
+  const Index n = kind >= 5 ? m : make.size();
+  const Index k = kind >= 1 && kind <= 4 ? m : make.size();
+  Product<T> p{2, make.dense(m, k).conjugated_if(make.toss()), make.dense(k, n), make.toss() ? T{0} : T{-3}, make.dense(m, n)};
+  if (kind >= 1 && kind <= 4) p.a = make.triangle(m, static_cast<Structure>(kind - 1));
+  if (kind == 1 || kind == 2) {
+    p.b = p.c;
+    p.beta = 0;
+  }
+  if (kind >= 5) p.c = make.triangle(m, Structure::general);
+  if (kind == 6) p.b = p.a.transposed();
+  if (kind == 7) {
+    p.alpha2 = -1;
+    p.a2 = p.b.transposed();
+    p.b2 = p.a.transposed();
+  }
+  return make.toss() ? p : p.transposed();
+}
+
+TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double, Complex64, Complex128) {
+  const FineGrained tuning(GENERATE("1M", "3M", "48M"));
+  Operands<TestType> make;
+  for (int round = 0; round < 32; ++round) {
+    const Product<TestType> product = some_product(make, round % 8);
+    CAPTURE(round, settings().device_memory, product.c.rows, product.c.cols, product.a.cols);
+    const auto wanted = expected(product);
+    run_on_device<TestType>(product);
+    REQUIRE((all_of(product.c) == wanted));
+  }
+}
+
+TEMPLATE_TEST_CASE("solves undo products however they are cut", "", float, double, Complex64, Complex128) {
+  const FineGrained tuning(GENERATE("1M", "48M"));
+  Operands<TestType> make;
+  for (int round = 0; round < 12; ++round) {
+    const Matrix<TestType> a = make.triangle(make.size() + Index{40} * round, make.toss() ? Structure::unit : Structure::general);
+    for (Index i = 0; i < a.rows; ++i) *a.address(i, i) = -2;
+    const Matrix<TestType> b = make.dense(a.rows, make.size());
+    CAPTURE(round, settings().device_memory, b.rows, b.cols);
+    auto wanted = all_of(b);
+    for (auto& x : wanted) x *= 3;
+    run_on_device<TestType>(Product<TestType>{1, a, b, 0, b});
+    run_on_device<TestType>(Solve<TestType>{3, a, b});
+    REQUIRE((all_of(b) == wanted));
+  }
+}
+
+TEST_CASE("a device with tensor cores uses them, in every type") {
+  for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
+    Station& station = Station::serving(type);
+    const Index wanted = default_tuning(station.device().description()).kernel(type).tensor;
+    CHECK(station.multiplier(type).shape().tensor == wanted);
+  }
+}
+
+TEST_CASE("the kernels that other devices would choose work on this one") {
+  const Type type = GENERATE(Type::s, Type::z);
+  Station& station = Station::serving(type);
+  device::Description other = station.device().description();
+  other.is_gpu = true;
+  other.shares_host_memory = GENERATE(false, true);
+  other.nvidia_architecture = other.shares_host_memory && other.nvidia_architecture >= 80 ? 80 : 0;
+  CHECK(multiplies_exactly(station, Multiplier(station.device(), type, default_tuning(other).kernel(type))));
+}
+
+}  // namespace
+}  // namespace ferryblas::stream
