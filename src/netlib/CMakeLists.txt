@@ -1,0 +1,20 @@
+# Both libraries hold the same code. Their version scripts decide which names each one shows.
+add_library(ferryblas_netlib OBJECT exports.cpp control.cpp xerbla.cpp)
+target_link_libraries(ferryblas_netlib PRIVATE ferryblas_route)
+# -O3 would clone each routine for each of its names.
+target_compile_options(ferryblas_netlib PRIVATE $<$<CONFIG:Release>:-O2> -ffunction-sections)
+
+function(add_blas target version_script)
+  add_library(${target} SHARED $<TARGET_OBJECTS:ferryblas_netlib>)
+  target_link_libraries(${target} PRIVATE ferryblas_route)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
+  target_link_options(${target} PRIVATE
+                      LINKER:--version-script=${script},-z,nodelete,--gc-sections,--as-needed)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
+endfunction()
+
+add_blas(ferryblas libferryblas.map)
+add_blas(ferryblas_blas libblas.map)
+set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)

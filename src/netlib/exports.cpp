@@ -1,0 +1,105 @@
+// Turns each line of routines.inc into its exported functions. The macros only paste names and
+// count arguments; the types come from the routine's own signature, by way of wire.h.
+#include <cstdint>
+
+#include "netlib/level1.h"
+#include "netlib/level2.h"
+#include "netlib/level3.h"
+#include "netlib/scalars.h"
+#include "netlib/wire.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+// AFTER_FIRST_n(F, x) is F(1, x), ..., F(n - 1, x), each with a comma before it.
+#define AFTER_FIRST_1(F, x)
+#define AFTER_FIRST_2(F, x) AFTER_FIRST_1(F, x), F(1, x)
+#define AFTER_FIRST_3(F, x) AFTER_FIRST_2(F, x), F(2, x)
+#define AFTER_FIRST_4(F, x) AFTER_FIRST_3(F, x), F(3, x)
+#define AFTER_FIRST_5(F, x) AFTER_FIRST_4(F, x), F(4, x)
+#define AFTER_FIRST_6(F, x) AFTER_FIRST_5(F, x), F(5, x)
+#define AFTER_FIRST_7(F, x) AFTER_FIRST_6(F, x), F(6, x)
+#define AFTER_FIRST_8(F, x) AFTER_FIRST_7(F, x), F(7, x)
+#define AFTER_FIRST_9(F, x) AFTER_FIRST_8(F, x), F(8, x)
+#define AFTER_FIRST_10(F, x) AFTER_FIRST_9(F, x), F(9, x)
+#define AFTER_FIRST_11(F, x) AFTER_FIRST_10(F, x), F(10, x)
+#define AFTER_FIRST_12(F, x) AFTER_FIRST_11(F, x), F(11, x)
+#define AFTER_FIRST_13(F, x) AFTER_FIRST_12(F, x), F(12, x)
+#define AFTER_FIRST_14(F, x) AFTER_FIRST_13(F, x), F(13, x)
+#define DROP_FIRST(first, ...) __VA_ARGS__
+#define WITHOUT_FIRST(...) DROP_FIRST(__VA_ARGS__)
+
+#define PARAMETER(i, Wire) Wire::Parameter<i>::Type argument##i
+#define VALUE(i, Wire) Wire::Parameter<i>::read(argument##i)
+#define ALL(F, count, Wire) F(0, Wire) AFTER_FIRST_##count(F, Wire)
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#define ENTER(name, family, is_fortran)                                                      \
+  Entry call {                                                                               \
+    { name##_routine, #name, __builtin_return_address(0), host::Family::family, is_fortran } \
+  }
+
+// One exported function of each kind. Wire is the name of its type from wire.h.
+#define PASS_ALL(symbol, name, count, family, Wire)                                   \
+  EXPORT Wire::Result symbol(ALL(PARAMETER, count, Wire)) {                           \
+    ENTER(name, family, Wire::is_fortran);                                            \
+    return static_cast<Wire::Result>(name##_function(call, ALL(VALUE, count, Wire))); \
+  }
+#define PASS_COLUMN_MAJOR(symbol, name, count, family, Wire)                 \
+  EXPORT void symbol(WITHOUT_FIRST(ALL(PARAMETER, count, Wire))) {           \
+    ENTER(name, family, true);                                               \
+    name##_function(call, Layout::columns AFTER_FIRST_##count(VALUE, Wire)); \
+  }
+#define RETURN_BY_POINTER(symbol, name, count, family, Wire)              \
+  EXPORT void symbol(ALL(PARAMETER, count, Wire), Wire::Result* result) { \
+    ENTER(name, family, false);                                           \
+    *result = name##_function(call, ALL(VALUE, count, Wire));             \
+  }
+
+// One plain symbol under the names of all four families.
+#define IN_EACH_FAMILY(DEFINE, symbol, name, count, Convention)                          \
+  using symbol##Narrow = Signature<Convention, std::int32_t, decltype(name##_function)>; \
+  using symbol##Wide = Signature<Convention, std::int64_t, decltype(name##_function)>;   \
+  DEFINE(symbol, name, count, plain, symbol##Narrow)                                     \
+  DEFINE(scipy_##symbol, name, count, scipy, symbol##Narrow)                             \
+  DEFINE(symbol##64_, name, count, numpy1, symbol##Wide)                                 \
+  DEFINE(scipy_##symbol##64_, name, count, numpy2, symbol##Wide)
+
+#define CBLAS(name, count, ...)                   \
+  static constinit route::Routine name##_routine; \
+  constexpr auto name##_function = __VA_ARGS__;   \
+  IN_EACH_FAMILY(PASS_ALL, cblas_##name, name, count, ByValue)
+#define VECTOR(name, count, ...)  \
+  CBLAS(name, count, __VA_ARGS__) \
+  IN_EACH_FAMILY(PASS_ALL, name##_, name, count, ByReference)
+#define MATRIX(name, count, ...)  \
+  CBLAS(name, count, __VA_ARGS__) \
+  IN_EACH_FAMILY(PASS_COLUMN_MAJOR, name##_, name, count, ByReference)
+#define DOT(name, count, ...)      \
+  VECTOR(name, count, __VA_ARGS__) \
+  IN_EACH_FAMILY(RETURN_BY_POINTER, cblas_##name##_sub, name, count, ByValue)
+
+#define TYPED(name, T, KIND, count, function, ...) \
+  KIND(name, count, function<T __VA_OPT__(, ) __VA_ARGS__>)
+#define SD(KIND, name, ...) \
+  TYPED(s##name, float, KIND, __VA_ARGS__) TYPED(d##name, double, KIND, __VA_ARGS__)
+#define CZ(KIND, name, ...) \
+  TYPED(c##name, Complex64, KIND, __VA_ARGS__) TYPED(z##name, Complex128, KIND, __VA_ARGS__)
+#define SDCZ(...) SD(__VA_ARGS__) CZ(__VA_ARGS__)
+#define REAL_RESULT(KIND, name, ...) \
+  SD(KIND, name, __VA_ARGS__)        \
+  TYPED(sc##name, Complex64, KIND, __VA_ARGS__) TYPED(dz##name, Complex128, KIND, __VA_ARGS__)
+#define INDEX_RESULT(KIND, name, ...)                                                      \
+  TYPED(is##name, float, KIND, __VA_ARGS__)                                                \
+  TYPED(id##name, double, KIND, __VA_ARGS__) TYPED(ic##name, Complex64, KIND, __VA_ARGS__) \
+      TYPED(iz##name, Complex128, KIND, __VA_ARGS__)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+// A std::complex is returned as C's complex type is.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
+
+namespace ferryblas::netlib {
+#include "netlib/routines.inc"
+}  // namespace ferryblas::netlib

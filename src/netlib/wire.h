@@ -1,0 +1,68 @@
+// How the arguments and results of our routines travel in the C and Fortran interfaces.
+#pragma once
+
+#include <tuple>
+
+#include "netlib/level1.h"
+#include "route/log.h"
+
+namespace ferryblas::netlib {
+
+// CBLAS. Int is the caller's integer type.
+template <class Int, class Value>
+struct ByValue {
+  using Type = Value;
+  static Value read(Type value) { return value; }
+};
+template <class Int>
+struct ByValue<Int, Index> {
+  using Type = Int;
+  static Index read(Type value) { return value; }
+};
+template <class Int, class Part>
+struct ByValue<Int, std::complex<Part>> {
+  using Type = const std::complex<Part>*;
+  static std::complex<Part> read(Type value) { return *value; }
+};
+template <class Int, class Flag>
+requires std::is_enum_v<Flag>
+struct ByValue<Int, Flag> {
+  using Type = int;
+  static Flag read(Type number) { return flag_from_number<Flag>(number); }
+};
+
+// Fortran. The lengths of its characters follow the last argument, and are not needed.
+template <class Int, class Value>
+struct ByReference {
+  using Type = const std::conditional_t<std::is_same_v<Value, Index>, Int, Value>*;
+  static Value read(Type value) { return *value; }
+};
+template <class Int, class Element>
+struct ByReference<Int, Element*> : ByValue<Int, Element*> {};
+template <class Int, class Flag>
+requires std::is_enum_v<Flag>
+struct ByReference<Int, Flag> {
+  using Type = const char*;
+  static Flag read(Type letter) { return static_cast<Flag>(upper_case(*letter)); }
+};
+
+template <template <class, class> class Convention, class Int, class Function>
+struct Signature;
+
+template <template <class, class> class Convention, class Int, class Returned, class... Values>
+struct Signature<Convention, Int, Returned (*const)(Call&, Values...)> {
+  static constexpr bool is_fortran = std::is_pointer_v<typename Convention<Int, Index>::Type>;
+  using Result = std::conditional_t<std::is_same_v<Returned, Position>,
+                                    std::conditional_t<is_fortran, Index, std::size_t>, Returned>;
+  template <std::size_t i>
+  using Parameter = Convention<Int, std::tuple_element_t<i, std::tuple<Values...>>>;
+};
+
+// A call from its entry to its return. One that is never routed still gets its line in the log.
+struct Entry : Call {
+  ~Entry() {
+    if (!is_routed) route::log_settled_call(*this);
+  }
+};
+
+}  // namespace ferryblas::netlib

@@ -1,0 +1,109 @@
+#include "netlib/xerbla.h"
+
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdint>
+
+#include "core/text.h"
+#include "host/modules.h"
+
+// Netlib's CBLAS handlers read these. We report true positions, so both are cleared beforehand.
+#pragma GCC visibility push(default)
+extern "C" {
+int RowMajorStrg = 0;
+int CBLAS_CallFromC = 0;
+}
+#pragma GCC visibility pop
+
+namespace ferryblas::netlib {
+namespace {
+
+// The position is 64 bits wide, and so suits a handler with either size of integer.
+using FortranHandler = void (*)(const char*, const std::int64_t*, std::size_t);
+using CblasHandler = void (*)(int, const char*, const char*, ...);
+
+void print_complaint(std::string_view routine, int position, const char* detail = "") {
+  dprintf(STDERR_FILENO, "ferryblas: argument %d of %.*s is not valid\n%s", position,
+          static_cast<int>(routine.size()), routine.data(), detail);
+}
+
+void* fortran_handler(host::Family family, const void* caller) {
+  return host::foreign_symbol(host::Symbol(family, "xerbla_").c_str(), caller, false);
+}
+
+void* cblas_handler(const void* caller) {
+  return host::foreign_symbol("cblas_xerbla", caller, true);
+}
+
+// A handler may leave by longjmp, as R's does, so nothing here needs a destructor.
+void tell_fortran_handler(void* handler, std::string_view routine, std::int64_t position) {
+  if (handler == nullptr) return print_complaint(routine, static_cast<int>(position));
+  constexpr std::size_t usual_length = 6;
+  std::array<char, 33> name{};
+  routine = routine.substr(0, name.size() - 1);
+  std::fill_n(name.begin(), usual_length, ' ');
+  std::ranges::transform(routine, name.begin(), upper_case);
+  reinterpret_cast<FortranHandler>(handler)(name.data(), &position,
+                                            std::max(routine.size(), usual_length));
+}
+
+bool is_programs_own(const void* handler) {
+  return handler != nullptr && !host::lies_beside(handler, "cblas_dgemm") &&
+         !host::lies_beside(handler, "dgemm_");
+}
+
+// OpenBLAS sends CBLAS errors to xerbla_. It has a cblas_xerbla too, which would end the program.
+bool takes_cblas_errors(const void* handler) {
+  return is_programs_own(handler) || host::Module::holding(handler).find("openblas_get_config");
+}
+
+}  // namespace
+
+void report_bad_argument(const route::Call& call, int position) {
+  RowMajorStrg = CBLAS_CallFromC = 0;
+  void* fortran = fortran_handler(call.family, call.caller);
+  if (call.is_fortran) return tell_fortran_handler(fortran, call.name, position - 1);
+
+  const host::Symbol name(call.family, "cblas_", call.name);
+  void* cblas = call.family == host::Family::plain ? cblas_handler(call.caller) : nullptr;
+  if (cblas != nullptr && (is_programs_own(cblas) || !takes_cblas_errors(fortran))) {
+    reinterpret_cast<CblasHandler>(cblas)(position, name.c_str(), "");
+  } else if (fortran != nullptr) {
+    tell_fortran_handler(fortran, call.name, position);
+  } else {
+    print_complaint(name.c_str(), position);
+  }
+}
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// Callers in C often leave the length out, so it is only an upper bound.
+void xerbla_(const char* routine, const int* position, std::size_t length) {
+  const auto* end = std::find(routine, routine + std::min<std::size_t>(length, 32), '\0');
+  print_complaint(trimmed({routine, end}), *position);
+}
+
+void xerbla_array_(const char* routine, const int* length, const int* position) {
+  tell_fortran_handler(fortran_handler(host::Family::plain, __builtin_return_address(0)),
+                       trimmed({routine, routine + std::max(*length, 0)}), *position);
+}
+
+// When preloaded, this one comes before a library's own, and so passes the message on.
+void cblas_xerbla(int position, const char* routine, const char* format, ...) {
+  std::array<char, 256> detail{};
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(detail.data(), detail.size(), format, arguments);
+  va_end(arguments);
+  void* handler = cblas_handler(__builtin_return_address(0));
+  if (handler == nullptr) return print_complaint(routine, position, detail.data());
+  reinterpret_cast<CblasHandler>(handler)(position, routine, "%s", detail.data());
+}
+
+int lsame_(const char* a, const char* b) { return upper_case(*a) == upper_case(*b) ? 1 : 0; }
+}
+#pragma GCC visibility pop
+
+}  // namespace ferryblas::netlib

@@ -1,0 +1,28 @@
+// Checking arguments, and telling the program's own handler about a bad one.
+#pragma once
+
+#include <concepts>
+
+#include "netlib/flags.h"
+#include "route/call.h"
+
+namespace ferryblas::netlib {
+
+// `position` counts from 1 in the CBLAS form of the call, whose first argument is the layout.
+[[gnu::cold]] void report_bad_argument(const route::Call& call, int position);
+
+// Stands for an argument that cannot be bad.
+inline constexpr bool any = true;
+
+// Takes a verdict on each argument in turn, and reports the first that is false.
+template <std::same_as<bool>... Verdicts>
+[[gnu::always_inline]] inline bool rejects(const route::Call& call, Verdicts... verdicts) {
+  int position = 0;
+  if (((++position, verdicts) && ...)) [[likely]] {
+    return false;
+  }
+  report_bad_argument(call, position);
+  return true;
+}
+
+}  // namespace ferryblas::netlib

@@ -1,0 +1,1 @@
+add_layer(route ferryblas_host ferryblas_stream)

@@ -1,0 +1,159 @@
+#include "route/call.h"
+
+#include <chrono>
+
+#include "ferryblas_error.h"
+#include "host/compute.h"
+#include "route/device_state.h"
+#include "route/log.h"
+#include "route/untouched.h"
+#include "route/work.h"
+#include "stream/stream.h"
+
+namespace ferryblas::route {
+namespace {
+
+constexpr int out_of_device_memory = -4;  // CL_MEM_OBJECT_ALLOCATION_FAILURE
+
+struct Decision {
+  Route route;
+  const char* reason;
+};
+
+Index now() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+
+// The three things that may be done with an operation, whatever its type.
+struct Ways {
+  Task on_host;
+  Task on_device;
+  Task finish_on_host;
+};
+
+Decision decide(const host::Library* library) {
+  const Settings& chosen = settings();
+  if (library == nullptr) {
+    if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
+    if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
+    return {Route::device, chosen.mode == Mode::device ? "mode" : "no host BLAS"};
+  }
+  if (chosen.mode != Mode::device) return {Route::host, "mode"};
+  if (!claim_device()) return {Route::host, "forked child"};
+  if (chosen.on_error == OnError::host && is_device_given_up()) return {Route::host, "given up"};
+  return {Route::device, "mode"};
+}
+
+// False if the device failed and the host finished the call.
+bool try_device(const Call& call, const Work& work, const host::Library* library,
+                const Ways& ways) {
+  try {
+    ways.on_device();
+  } catch (const std::exception& failure) {
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    const bool nothing_fits = settings().mode == Mode::automatic && error != nullptr &&
+                              error->status() == out_of_device_memory;
+    if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
+    if (!nothing_fits) note_device_failure(call.name, failure);
+    ways.finish_on_host();
+    return false;
+  }
+  note_device_success(is_double(work.type));
+  return true;
+}
+
+[[noreturn]] void throw_with_context(const Call& call, const Error& error, bool lacks_host) {
+  const host::Symbol symbol = call.is_fortran ? host::Symbol(call.family, call.name, "_")
+                                              : host::Symbol(call.family, "cblas_", call.name);
+  std::string message = std::string(symbol.c_str()) + ": ";
+  if (lacks_host && error.status() == 0) {
+    message +=
+        "there is no host BLAS (install OpenBLAS, such as Debian's libopenblas0, or set "
+        "FERRYBLAS_HOST_BLAS to the path of a BLAS), and ";
+  }
+  throw Error(message + error.what(), error.status());
+}
+
+void perform(Call& call, Shape shape, const Work& work, const Ways& ways) {
+  const KeepErrno keep_errno;
+  bool lacks_host = false;
+  try {
+    const host::Library* library = nullptr;
+    Decision decision{};
+    {
+      const KeepFloatingPoint keep;
+      call.routine.enlist(call.name);
+      library = call.routine.bind(call.family, call.caller);
+      lacks_host = library == nullptr;
+      decision = decide(library);
+    }
+    const Index start = now();
+    if (decision.route == Route::host) {
+      ways.on_host();
+    } else if (!try_device(call, work, library, ways)) {
+      decision = {Route::host, "after a failure"};
+    }
+    const Index elapsed = now() - start;
+    call.routine.count(decision.route, elapsed, work.operations);
+    log_call(call, shape, decision.route, decision.reason, elapsed);
+  } catch (const Error& error) {
+    throw_with_context(call, error, lacks_host);
+  }
+}
+
+template <class T>
+bool has_same_extents(const Matrix<T>& x, const Matrix<T>& y) {
+  return x.rows == y.rows && x.cols == y.cols;
+}
+
+// Whether `part` is all of the operation, which the host BLAS then does best as it was called.
+template <class T>
+bool is_all_of(const Product<T>& whole, const Product<T>& part) {
+  return has_same_extents(whole.c, part.c) && whole.a.cols == part.a.cols &&
+         whole.beta == part.beta && whole.has_second_term() == part.has_second_term();
+}
+template <class T>
+bool is_all_of(const Solve<T>& whole, const Solve<T>& part) {
+  return has_same_extents(whole.b, part.b) && whole.alpha == part.alpha;
+}
+template <class T>
+bool is_all_of(const Elementwise<T>& whole, const Elementwise<T>& part) {
+  return has_same_extents(whole.y, part.y) && whole.kind == part.kind;
+}
+
+template <template <class> class Operation, class T>
+void perform_typed(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
+  Unfinished<T> unfinished;
+  const auto on_device = [&] { stream::run(operation, unfinished); };
+  const auto finish = [&] {
+    const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
+    if (only != nullptr && is_all_of(operation, *only)) return on_host();
+    for (const auto& part : unfinished) {
+      std::visit([&](const auto& rest) { host::compute(*call.binding().library, rest); }, part);
+    }
+  };
+  perform(call, shape, work_of(operation), {on_host, on_device, finish});
+}
+
+template <class T>
+void perform_typed(Call& call, Shape shape, const Reduction<T>& reduction, Task on_host) {
+  const auto on_device = [&] { call.result = stream::run(reduction); };
+  perform(call, shape, work_of(reduction), {on_host, on_device, on_host});
+}
+
+}  // namespace
+
+template <class Operation>
+void perform(Call& call, Shape shape, const Operation& operation, Task on_host) {
+  perform_typed(call, shape, operation, on_host);
+}
+
+#define INSTANTIATE(T)                                              \
+  template void perform(Call&, Shape, const Product<T>&, Task);     \
+  template void perform(Call&, Shape, const Solve<T>&, Task);       \
+  template void perform(Call&, Shape, const Elementwise<T>&, Task); \
+  template void perform(Call&, Shape, const Reduction<T>&, Task);
+INSTANTIATE(float)
+INSTANTIATE(double)
+INSTANTIATE(Complex64)
+INSTANTIATE(Complex128)
+
+}  // namespace ferryblas::route

@@ -1,0 +1,63 @@
+// One call of a BLAS routine, on its way to the host or the device.
+#pragma once
+
+#include "core/operation.h"
+#include "core/settings.h"
+#include "route/routine.h"
+
+namespace ferryblas::route {
+
+// The extents as the caller gave them. Level 1 has only m, and only level 3 has k. For a band
+// matrix, n is the number of diagonals.
+struct Shape {
+  Index m = 0;
+  Index n = 0;
+  Index k = 0;
+};
+
+// Whether a host finishes the call sooner than any device could answer.
+constexpr bool is_small(Shape shape, Type type) {
+  if (shape.k == 0) return shape.m * std::max<Index>(shape.n, 1) < 1 << 16;
+  return shape.m * shape.n * shape.k * parts(type) * parts(type) < 1 << 20;
+}
+
+struct Call {
+  Routine& routine;
+  const char* name;    // "dgemm"
+  const void* caller;  // an address in the code that called us
+  host::Family family;
+  bool is_fortran;
+  bool is_routed = false;  // not if its arguments were bad, or it had nothing to multiply
+  Reduced result = {};
+
+  const Binding& binding() const { return routine.binding(family); }
+
+  // Whether a small call may go straight to the host BLAS.
+  bool may_skip_routing() const {
+    const Settings* now = detail::settings_in_force.load(std::memory_order_acquire);
+    return now != nullptr && now->mode != Mode::device && now->log == Log::silent &&
+           !now->forbids_host_blas() && binding().library.load(std::memory_order_acquire);
+  }
+};
+
+// A reference to a callable that outlives it.
+class Task {
+ public:
+  template <class Callable>
+  Task(const Callable& callable)  // NOLINT(google-explicit-constructor)
+      : callable_(&callable),
+        invoke_([](const void* erased) { (*static_cast<const Callable*>(erased))(); }) {}
+
+  void operator()() const { invoke_(callable_); }
+
+ private:
+  const void* callable_;
+  void (*invoke_)(const void*);
+};
+
+// Does the call on the better route, and counts and logs it. `on_host` is the same work as
+// `operation`, done by the library in the call's binding. A reduction sets the call's result.
+template <class Operation>
+void perform(Call& call, Shape shape, const Operation& operation, Task on_host);
+
+}  // namespace ferryblas::route

@@ -1,0 +1,56 @@
+#include "route/routine.h"
+
+namespace ferryblas::route {
+namespace {
+
+constinit std::atomic<Routine*> newest{nullptr};
+
+}  // namespace
+
+void Routine::enlist(const char* name) {
+  const char* unnamed = nullptr;
+  if (name_ != nullptr || !name_.compare_exchange_strong(unnamed, name)) return;
+  next_ = newest;
+  while (!newest.compare_exchange_weak(next_, this)) {
+  }
+}
+
+Routine* Routine::first() { return newest; }
+
+const host::Library* Routine::bind(host::Family family, const void* caller) {
+  if (family == host::Family::plain && !caller_checked_) {
+    host::refuse_wide_caller(caller);
+    caller_checked_ = true;
+  }
+  const host::Library* library = host::library(family);
+  Binding& binding = bindings_[static_cast<int>(family)];
+  if (library != nullptr && binding.library == nullptr) {
+    binding.fortran = library->fortran(name_);
+    binding.cblas = library->cblas(name_);
+    binding.library = library;
+  }
+  return library;
+}
+
+void Routine::count(Route route, std::uint64_t nanoseconds, std::uint64_t operations) {
+  Totals& totals = totals_[static_cast<int>(route)];
+  totals.calls += 1;
+  totals.nanoseconds += nanoseconds;
+  totals.operations += operations;
+}
+
+Counts Routine::counts(Route route) const {
+  const Totals& totals = totals_[static_cast<int>(route)];
+  Counts counts{totals.calls, totals.nanoseconds, totals.operations};
+  if (route == Route::host) {
+    for (const Line& line : small_calls_) counts.calls += line.count;
+  }
+  return counts;
+}
+
+void Routine::reset_counts() {
+  for (Totals& totals : totals_) totals.calls = totals.nanoseconds = totals.operations = 0;
+  for (Line& line : small_calls_) line.count = 0;
+}
+
+}  // namespace ferryblas::route

@@ -1,0 +1,72 @@
+// What the library keeps for each routine: the host's entry points, and counters.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "host/library.h"
+
+namespace ferryblas::route {
+
+enum class Route : unsigned char { host, device };
+
+struct Counts {
+  std::uint64_t calls = 0;
+  std::uint64_t nanoseconds = 0;
+  std::uint64_t operations = 0;
+};
+
+// A routine in one host BLAS. The entry points are valid once `library` is set.
+struct Binding {
+  std::atomic<const host::Library*> library{nullptr};
+  std::atomic<void*> fortran{nullptr};
+  std::atomic<void*> cblas{nullptr};
+};
+
+// All zeros until its first call, so that the routines cost nothing to load. Takes no lock.
+class Routine {
+ public:
+  // Joins the list of routines that have been called, unless it is there.
+  void enlist(const char* name);
+  static Routine* first();
+  Routine* next() const { return next_; }
+  const char* name() const { return name_; }
+
+  const Binding& binding(host::Family family) const { return bindings_[static_cast<int>(family)]; }
+
+  // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
+  const host::Library* bind(host::Family family, const void* caller);
+
+  // Threads that make small calls at the same time should not fight over one cache line. Their
+  // stacks are evenly spaced, so a prime number of lines tells them apart.
+  void count_small_call() {
+    const auto page = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()) >> 12;
+    small_calls_[static_cast<std::uint32_t>(page) % lines].count.fetch_add(
+        1, std::memory_order_relaxed);
+  }
+  void count(Route route, std::uint64_t nanoseconds, std::uint64_t operations);
+  Counts counts(Route route) const;
+  void reset_counts();
+
+ private:
+  using Counter = std::atomic<std::uint64_t>;
+  struct alignas(64) Line {
+    Counter count{0};
+  };
+  struct alignas(64) Totals {
+    Counter calls{0};
+    Counter nanoseconds{0};
+    Counter operations{0};
+  };
+  static constexpr std::uint32_t lines = 61;
+
+  std::array<Binding, host::family_count> bindings_{};
+  std::atomic<const char*> name_{nullptr};
+  Routine* next_ = nullptr;
+  std::atomic<bool> caller_checked_{false};
+  std::array<Totals, 2> totals_{};
+  std::array<Line, lines> small_calls_{};
+};
+
+}  // namespace ferryblas::route

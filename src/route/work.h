@@ -1,0 +1,96 @@
+// How much arithmetic and data an operation amounts to. All in integers, which raise no flag.
+#pragma once
+
+#include "core/operation.h"
+
+namespace ferryblas::route {
+
+struct Work {
+  Type type = Type::d;
+  bool is_level3 = false;
+  Index operations = 0;  // real additions and multiplications
+  Index bytes_in = 0;    // of the inputs, each once
+  Index bytes_out = 0;
+  Index rows = 0;  // of the output
+  Index cols = 0;
+  Index chain = 0;       // rows that must be solved one after the other
+  unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
+};
+
+// How many elements a view stores whose main diagonal starts in its corner.
+template <class T>
+Index stored_count(const Matrix<T>& m) {
+  const auto triangle = [](__int128 side) { return side > 0 ? side * (side + 1) / 2 : 0; };
+  const auto corner = [&](Index side, Index depth) {
+    return triangle(side) - triangle(side - depth);
+  };
+  return static_cast<Index>(__int128{m.rows} * m.cols - corner(m.cols - 1 - m.band.above, m.rows) -
+                            corner(m.rows - 1 - m.band.below, m.cols));
+}
+
+template <class... Views>
+unsigned variant_of(const Views&... views) {
+  unsigned variant = 0;
+  ((variant = variant * 4 + (views.row_stride == 1) * 2 + views.is_lower()), ...);
+  return variant;
+}
+
+template <class T>
+inline constexpr Index operations_per_term = is_complex<T> ? 8 : 2;
+
+template <class T>
+Work work_of(const Product<T>& p) {
+  const Index a = stored_count(p.a);
+  const Index b = stored_count(p.b);
+  const Index c = stored_count(p.c);
+  Index terms = c * p.a.cols * (p.has_second_term() ? 2 : 1);
+  if (!p.a.is_dense()) terms = a * p.c.cols * (p.a.is_mirrored() ? 2 : 1);
+  if (!p.b.is_dense()) terms = b * p.c.rows * (p.b.is_mirrored() ? 2 : 1);
+  return {.type = type_of<T>,
+          .is_level3 = std::min({p.c.rows, p.c.cols, p.a.cols}) > 1,
+          .operations = terms * operations_per_term<T>,
+          .bytes_in = (a + b) * size_of(type_of<T>),
+          .bytes_out = c * size_of(type_of<T>),
+          .rows = p.c.rows,
+          .cols = p.c.cols,
+          .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0})};
+}
+
+template <class T>
+Work work_of(const Solve<T>& s) {
+  const Index a = stored_count(s.a);
+  const Index b = stored_count(s.b);
+  return {.type = type_of<T>,
+          .is_level3 = s.b.cols > 1,
+          .operations = a * s.b.cols * operations_per_term<T>,
+          .bytes_in = (a + b) * size_of(type_of<T>),
+          .bytes_out = b * size_of(type_of<T>),
+          .rows = s.b.rows,
+          .cols = s.b.cols,
+          .chain = s.a.rows,
+          .variant = variant_of(s.a, s.b)};
+}
+
+template <class T>
+Work work_of(const Elementwise<T>& e) {
+  const Index count = stored_count(e.y);
+  const bool writes_x = e.kind == Update::swap || e.kind == Update::rotate;
+  const bool reads_y = writes_x || e.kind == Update::axpy || e.kind == Update::axpby;
+  const bool computes = e.kind != Update::copy && e.kind != Update::swap;
+  return {.type = type_of<T>,
+          .operations = computes ? count * operations_per_term<T> : 0,
+          .bytes_in = count * size_of(type_of<T>) * (reads_y ? 2 : 1),
+          .bytes_out = count * size_of(type_of<T>) * (writes_x ? 2 : 1),
+          .chain = e.y.row_stride == 0 || (writes_x && e.x.row_stride == 0) ? count : 0,
+          .variant = variant_of(e.x, e.y)};
+}
+
+template <class T>
+Work work_of(const Reduction<T>& r) {
+  return {.type = type_of<T>,
+          .operations = r.x.rows * operations_per_term<T>,
+          .bytes_in = (r.x.rows + r.y.rows) * size_of(type_of<T>),
+          .variant = variant_of(r.x, r.y)};
+}
+
+}  // namespace ferryblas::route
