@@ -66,6 +66,7 @@ void identify(Library& library) {
   library.is_tuned = true;
   library.has_own_cblas = brand->has_own_cblas;
   library.count_threads = reinterpret_cast<int (*)()>(find(brand->count_threads));
+  if (library.count_threads == nullptr) library.assumed_threads = available_cores();
   const auto openblas_config = reinterpret_cast<const char* (*)()>(find(brands[0].marker));
   library.kind = openblas_config != nullptr ? openblas_config() : brand->name;
 }
@@ -139,8 +140,7 @@ void* Library::cblas(const char* routine) const {
 }
 
 Index Library::threads() const {
-  if (count_threads != nullptr) return std::max(count_threads(), 1);
-  return is_tuned ? available_cores() : 1;
+  return count_threads != nullptr ? std::max(count_threads(), 1) : assumed_threads;
 }
 
 const Library* library(Family family) {

@@ -18,6 +18,7 @@ struct Library {
   bool is_tuned = false;        // not the reference, nor one that we do not know
   bool has_own_cblas = false;   // its cblas_ routines do not call the Fortran ones, which are ours
   int (*count_threads)() = {};  // if it offers that
+  Index assumed_threads = 1;    // if not
   std::array<void*, 4> gemm{};  // by Type, for the arithmetic that we build on them
   std::array<void*, 2> scal{};
 

@@ -78,7 +78,7 @@ void for_each_stored(const Matrix<T>& c, Visit visit) {
 }
 
 template <class T>
-T scaled(T beta, const T& element, bool hermitian, bool on_diagonal) {
+T times_beta(T beta, const T& element, bool hermitian, bool on_diagonal) {
   if (beta == T{0}) return {};
   if (hermitian) return std::real(beta) * (on_diagonal ? T{std::real(element)} : element);
   return beta == T{1} ? element : times(beta, element);
@@ -90,7 +90,7 @@ void merge(const Matrix<T>& sum, T beta, const Matrix<T>& c) {
   const bool hermitian = c.structure == Structure::hermitian;
   for_each_stored(c, [&](T& element, Index i, Index j) {
     const bool on_diagonal = j - i == c.diagonal;
-    element = sum.data[i + j * sum.rows] + scaled(beta, element, hermitian, on_diagonal);
+    element = sum.data[i + j * sum.rows] + times_beta(beta, element, hermitian, on_diagonal);
     if (hermitian && on_diagonal) element = std::real(element);
   });
 }
@@ -214,7 +214,7 @@ void scale(T beta, const Matrix<T>& c) {
   if (beta == T{1}) return;
   const bool hermitian = c.structure == Structure::hermitian;
   for_each_stored(c, [&](T& element, Index i, Index j) {
-    element = scaled(beta, element, hermitian, j - i == c.diagonal);
+    element = times_beta(beta, element, hermitian, j - i == c.diagonal);
   });
 }
 
@@ -243,9 +243,6 @@ void compute(const Library& library, const Solve<T>& solve) {
   template void scale(T, const Matrix<T>&);                 \
   template void compute(const Library&, const Product<T>&); \
   template void compute(const Library&, const Solve<T>&);
-INSTANTIATE(float)
-INSTANTIATE(double)
-INSTANTIATE(Complex64)
-INSTANTIATE(Complex128)
+FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::host

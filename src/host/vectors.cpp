@@ -125,9 +125,6 @@ Reduced compute(const Library& library, const Reduction<T>& reduction) {
 #define INSTANTIATE(T)                                          \
   template void compute(const Library&, const Elementwise<T>&); \
   template Reduced compute(const Library&, const Reduction<T>&);
-INSTANTIATE(float)
-INSTANTIATE(double)
-INSTANTIATE(Complex64)
-INSTANTIATE(Complex128)
+FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::host

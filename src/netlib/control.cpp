@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "route/call.h"
 #include "route/device_state.h"
+#include "route/report.h"
 #include "route/untouched.h"
 #include "stream/stream.h"
 
@@ -66,12 +67,9 @@ int ferryblas_open_device(const char* types) {
   if (letters.empty() || letters.find_first_not_of("sdcz") != letters.npos) {
     return complain("ferryblas_open_device takes some of the letters s, d, c and z");
   }
-  if (!route::claim_device()) return complain("a forked child cannot use its parent's device");
   try {
     for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
-      if (letters.find(letter(type)) == letters.npos) continue;
-      stream::prepare(type);
-      route::note_device_success(is_double(type));
+      if (letters.find(letter(type)) != letters.npos) route::open_device(type);
     }
   } catch (const std::exception& failure) {
     return complain(failure.what());

@@ -88,10 +88,10 @@
 #define REAL_RESULT(KIND, name, ...) \
   SD(KIND, name, __VA_ARGS__)        \
   TYPED(sc##name, Complex64, KIND, __VA_ARGS__) TYPED(dz##name, Complex128, KIND, __VA_ARGS__)
-#define INDEX_RESULT(KIND, name, ...)                                                      \
-  TYPED(is##name, float, KIND, __VA_ARGS__)                                                \
-  TYPED(id##name, double, KIND, __VA_ARGS__) TYPED(ic##name, Complex64, KIND, __VA_ARGS__) \
-      TYPED(iz##name, Complex128, KIND, __VA_ARGS__)
+#define INDEX_RESULT(KIND, name, ...)        \
+  TYPED(is##name, float, KIND, __VA_ARGS__)  \
+  TYPED(id##name, double, KIND, __VA_ARGS__) \
+  TYPED(ic##name, Complex64, KIND, __VA_ARGS__) TYPED(iz##name, Complex128, KIND, __VA_ARGS__)
 
 // NOLINTEND(bugprone-macro-parentheses)
 

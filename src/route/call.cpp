@@ -1,11 +1,11 @@
 #include "route/call.h"
 
-#include <chrono>
-
 #include "ferryblas_error.h"
 #include "host/compute.h"
+#include "route/clock.h"
 #include "route/device_state.h"
 #include "route/log.h"
+#include "route/plan.h"
 #include "route/untouched.h"
 #include "route/work.h"
 #include "stream/stream.h"
@@ -15,32 +15,12 @@ namespace {
 
 constexpr int out_of_device_memory = -4;  // CL_MEM_OBJECT_ALLOCATION_FAILURE
 
-struct Decision {
-  Route route;
-  const char* reason;
-};
-
-Index now() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
-
 // The three things that may be done with an operation, whatever its type.
 struct Ways {
   Task on_host;
   Task on_device;
   Task finish_on_host;
 };
-
-Decision decide(const host::Library* library) {
-  const Settings& chosen = settings();
-  if (library == nullptr) {
-    if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
-    if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
-    return {Route::device, chosen.mode == Mode::device ? "mode" : "no host BLAS"};
-  }
-  if (chosen.mode != Mode::device) return {Route::host, "mode"};
-  if (!claim_device()) return {Route::host, "forked child"};
-  if (chosen.on_error == OnError::host && is_device_given_up()) return {Route::host, "given up"};
-  return {Route::device, "mode"};
-}
 
 // False if the device failed and the host finished the call.
 bool try_device(const Call& call, const Work& work, const host::Library* library,
@@ -56,7 +36,7 @@ bool try_device(const Call& call, const Work& work, const host::Library* library
     ways.finish_on_host();
     return false;
   }
-  note_device_success(is_double(work.type));
+  note_device_success(work.type, work.is_level3);
   return true;
 }
 
@@ -76,24 +56,18 @@ void perform(Call& call, Shape shape, const Work& work, const Ways& ways) {
   const KeepErrno keep_errno;
   bool lacks_host = false;
   try {
-    const host::Library* library = nullptr;
-    Decision decision{};
-    {
-      const KeepFloatingPoint keep;
-      call.routine.enlist(call.name);
-      library = call.routine.bind(call.family, call.caller);
-      lacks_host = library == nullptr;
-      decision = decide(library);
-    }
+    const host::Library* library = call.routine.bind(call.name, call.family, call.caller);
+    lacks_host = library == nullptr;
+    const Plan plan(call, shape, work, library);
     const Index start = now();
-    if (decision.route == Route::host) {
-      ways.on_host();
-    } else if (!try_device(call, work, library, ways)) {
-      decision = {Route::host, "after a failure"};
-    }
+    if (plan.route() == Route::host) ways.on_host();
+    const bool as_planned = plan.route() == Route::host || try_device(call, work, library, ways);
     const Index elapsed = now() - start;
-    call.routine.count(decision.route, elapsed, work.operations);
-    log_call(call, shape, decision.route, decision.reason, elapsed);
+    // A failure counts as the device's time, so that auto soon stops trying where nothing fits.
+    plan.learn(elapsed);
+    const Route route = as_planned ? plan.route() : Route::host;
+    call.routine.count(route, elapsed, work.operations);
+    log_call(call, shape, route, as_planned ? plan.reason() : "device failed", elapsed);
   } catch (const Error& error) {
     throw_with_context(call, error, lacks_host);
   }
@@ -151,9 +125,6 @@ void perform(Call& call, Shape shape, const Operation& operation, Task on_host) 
   template void perform(Call&, Shape, const Solve<T>&, Task);       \
   template void perform(Call&, Shape, const Elementwise<T>&, Task); \
   template void perform(Call&, Shape, const Reduction<T>&, Task);
-INSTANTIATE(float)
-INSTANTIATE(double)
-INSTANTIATE(Complex64)
-INSTANTIATE(Complex128)
+FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::route

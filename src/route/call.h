@@ -17,7 +17,7 @@ struct Shape {
 
 // Whether a host finishes the call sooner than any device could answer.
 constexpr bool is_small(Shape shape, Type type) {
-  if (shape.k == 0) return shape.m * std::max<Index>(shape.n, 1) < 1 << 16;
+  if (shape.k == 0) return shape.m * std::max<Index>(shape.n, 1) * size_of(type) < 1 << 20;
   return shape.m * shape.n * shape.k * parts(type) * parts(type) < 1 << 20;
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdio>
 
@@ -12,34 +13,43 @@ namespace {
 
 constexpr int failures_to_give_up = 3;
 
+// An atfork handler would miss a fork that is under way while the handler is being registered.
 constinit std::atomic<pid_t> owner{0};
 constinit std::atomic<const char*> name{nullptr};
+constinit std::array<std::array<std::atomic<bool>, 2>, 4> warm{};
 constinit std::atomic<int> failures_in_a_row{0};
 constinit std::atomic<bool> warned{false};
 
 }  // namespace
 
-// An atfork handler would miss a fork that is under way while the handler is being registered.
+bool is_forked_child() { return owner != 0 && owner != getpid(); }
+
 bool claim_device() {
-  const pid_t self = getpid();
-  pid_t claimed = 0;
-  return owner.compare_exchange_strong(claimed, self) || claimed == self;
+  pid_t nobody = 0;
+  return (owner == 0 && owner.compare_exchange_strong(nobody, getpid())) || !is_forked_child();
 }
 
 const char* device_name() { return name; }
 
-void note_device_success(bool needs_double) {
+bool is_warm(Type type, bool level3) { return warm[static_cast<int>(type)][level3]; }
+void mark_warm(Type type, bool level3) { warm[static_cast<int>(type)][level3] = true; }
+
+void note_device_success(Type type, bool level3) {
   failures_in_a_row = 0;
-  if (name == nullptr) name = device::catalog()[device::choose(needs_double).index].name.c_str();
+  mark_warm(type, level3);
+  if (name == nullptr) name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
 }
 
 void note_device_failure(const char* routine, const std::exception& failure) {
   ++failures_in_a_row;
-  if (warned.exchange(true)) return;
-  dprintf(STDERR_FILENO, "ferryblas: warning: finishing %s on the host BLAS: %s\n", routine,
-          failure.what());
+  warn_once("finishing " + std::string(routine) + " on the host BLAS", failure);
 }
 
 bool is_device_given_up() { return failures_in_a_row >= failures_to_give_up; }
+
+void warn_once(const std::string& consequence, const std::exception& failure) {
+  if (warned.exchange(true)) return;
+  dprintf(STDERR_FILENO, "ferryblas: warning: %s: %s\n", consequence.c_str(), failure.what());
+}
 
 }  // namespace ferryblas::route

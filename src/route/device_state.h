@@ -2,22 +2,35 @@
 #pragma once
 
 #include <exception>
+#include <string>
+
+#include "core/scalar.h"
 
 namespace ferryblas::route {
 
-// Call before anything that may touch OpenCL. False in a forked child of a process that did, where
-// the driver's threads are gone and its locks may be held.
+// Whether a parent of this process had claimed the device. The driver's threads are then gone, and
+// its locks may be held.
+bool is_forked_child();
+
+// Call before anything that may touch OpenCL. False in a forked child.
 bool claim_device();
 
 // The name of the device that was opened first, or null.
 const char* device_name();
 
-void note_device_success(bool needs_double);
+// Whether building the kernels of level 3, or of the other levels, has been paid for.
+bool is_warm(Type type, bool level3);
+void mark_warm(Type type, bool level3);
 
-// For a failure that the host makes good. The first one gets a warning.
+void note_device_success(Type type, bool level3);
+
+// For a failure that the host makes good.
 void note_device_failure(const char* routine, const std::exception& failure);
 
 // Whether the device has failed several times in a row.
 bool is_device_given_up();
+
+// A process gets one warning about its device.
+void warn_once(const std::string& consequence, const std::exception& failure);
 
 }  // namespace ferryblas::route

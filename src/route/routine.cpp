@@ -1,5 +1,8 @@
 #include "route/routine.h"
 
+#include "core/settings.h"
+#include "route/untouched.h"
+
 namespace ferryblas::route {
 namespace {
 
@@ -17,16 +20,20 @@ void Routine::enlist(const char* name) {
 
 Routine* Routine::first() { return newest; }
 
-const host::Library* Routine::bind(host::Family family, const void* caller) {
+const host::Library* Routine::bind(const char* name, host::Family family, const void* caller) {
+  Binding& binding = bindings_[static_cast<int>(family)];
+  if (binding.library != nullptr && !settings().forbids_host_blas()) return binding.library;
+
+  const KeepFloatingPoint keep;  // loading a library runs its constructors
+  enlist(name);
   if (family == host::Family::plain && !caller_checked_) {
     host::refuse_wide_caller(caller);
     caller_checked_ = true;
   }
   const host::Library* library = host::library(family);
-  Binding& binding = bindings_[static_cast<int>(family)];
-  if (library != nullptr && binding.library == nullptr) {
-    binding.fortran = library->fortran(name_);
-    binding.cblas = library->cblas(name_);
+  if (library != nullptr) {
+    binding.fortran = library->fortran(name);
+    binding.cblas = library->cblas(name);
     binding.library = library;
   }
   return library;

@@ -27,8 +27,7 @@ struct Binding {
 // All zeros until its first call, so that the routines cost nothing to load. Takes no lock.
 class Routine {
  public:
-  // Joins the list of routines that have been called, unless it is there.
-  void enlist(const char* name);
+  // The list of the routines that have been called.
   static Routine* first();
   Routine* next() const { return next_; }
   const char* name() const { return name_; }
@@ -36,7 +35,7 @@ class Routine {
   const Binding& binding(host::Family family) const { return bindings_[static_cast<int>(family)]; }
 
   // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
-  const host::Library* bind(host::Family family, const void* caller);
+  const host::Library* bind(const char* name, host::Family family, const void* caller);
 
   // Threads that make small calls at the same time should not fight over one cache line. Their
   // stacks are evenly spaced, so a prime number of lines tells them apart.
@@ -50,6 +49,8 @@ class Routine {
   void reset_counts();
 
  private:
+  void enlist(const char* name);
+
   using Counter = std::atomic<std::uint64_t>;
   struct alignas(64) Line {
     Counter count{0};

@@ -18,7 +18,7 @@ class KeepErrno {
 };
 
 // Traps are off while it lives, and flags raised meanwhile are forgotten. The compiler does not
-// order arithmetic against it, so the arithmetic belongs in a function of another file.
+// order arithmetic against it, so the arithmetic belongs in a function that is not inlined.
 class KeepFloatingPoint {
  public:
   KeepFloatingPoint() { std::feholdexcept(&saved_); }

@@ -1,0 +1,12 @@
+# These link OpenBLAS, and load ferryblas beside it or preload it.
+find_library(ROUTING_OPENBLAS openblas)
+if(NOT ROUTING_OPENBLAS)
+  return()
+endif()
+foreach(name overhead sweep cold_start)
+  add_executable(routing_${name} ${name}.cpp)
+  target_include_directories(routing_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(routing_${name} PRIVATE ${ROUTING_OPENBLAS} ${CMAKE_DL_LIBS})
+  target_compile_options(routing_${name} PRIVATE -O2)
+  add_dependencies(routing_${name} ferryblas)
+endforeach()

@@ -1,0 +1,66 @@
+#include "route/experience.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ferryblas::route {
+namespace {
+
+constexpr int table_bits = 12;
+constinit std::array<Experience, 1 << table_bits> table{};
+
+Route other(Route route) { return route == Route::host ? Route::device : Route::host; }
+
+// Calls 16 and 17, 64 and 65, 256 and 257, and so on. The first of a pair wakes that route up.
+bool is_time_for_a_trial(std::uint64_t call) {
+  const std::uint64_t pair = call & ~std::uint64_t{1};
+  return pair >= 16 && std::has_single_bit(pair) && std::countr_zero(pair) % 2 == 0;
+}
+
+}  // namespace
+
+Experience& Experience::of(std::uint64_t key) {
+  Experience& entry = table[key * 0x9e37'79b9'7f4a'7c15 >> (64 - table_bits)];
+  if (entry.key_ != key) {
+    entry.key_ = key;
+    entry.choices_ = entry.samples_[0].count = entry.samples_[1].count = 0;
+    entry.favourite_ = Route::host;
+  }
+  return entry;
+}
+
+// Noise only ever adds time, so the second best of the last four stands for them.
+double Experience::corrected(Route route, double modelled) const {
+  const auto count = std::min<std::size_t>(samples(route).count, 4);
+  if (count < 2) return modelled;
+  std::array<float, 4> ratios{};
+  ratios.fill(std::numeric_limits<float>::infinity());
+  std::copy_n(samples(route).latest.begin(), count, ratios.begin());
+  std::sort(ratios.begin(), ratios.end());
+  return modelled * ratios[count == 2 ? 0 : 1];
+}
+
+void Experience::record(Route route, double modelled, double observed) {
+  Samples& own = samples_[static_cast<int>(route)];
+  const std::uint64_t count = own.count;
+  own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
+  own.count = count + 1;
+}
+
+Experience::Choice Experience::choose(double host_seconds, double device_seconds) {
+  const auto seconds = [&](Route route) {
+    return corrected(route, route == Route::host ? host_seconds : device_seconds);
+  };
+  Route best = favourite_;
+  if (seconds(other(best)) < 0.97 * seconds(best)) favourite_ = best = other(best);
+
+  // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
+  const std::uint64_t call = choices_++;
+  const double tolerated = std::clamp(1 + static_cast<double>(call) / 64, 1.5, 4.0);
+  const bool is_unknown = samples(other(best)).count < 2 && samples(best).count >= 2;
+  const bool is_trial =
+      (is_unknown || is_time_for_a_trial(call)) && seconds(other(best)) < tolerated * seconds(best);
+  return {is_trial ? other(best) : best, is_trial};
+}
+
+}  // namespace ferryblas::route

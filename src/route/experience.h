@@ -1,0 +1,42 @@
+// What real calls have shown about the cost model's errors.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "route/routine.h"
+
+namespace ferryblas::route {
+
+// Of one class of similar calls. Takes no lock: threads that race lose a sample at worst.
+class Experience {
+ public:
+  // The record for `key`. It starts afresh if another class has had its place in the table.
+  static Experience& of(std::uint64_t key);
+
+  // The model's time, corrected once two calls have taken that route.
+  double corrected(Route route, double modelled) const;
+
+  void record(Route route, double modelled, double observed);
+
+  struct Choice {
+    Route route;
+    bool is_trial;  // of the route that seems slower, since only calls can prove the model wrong
+  };
+  Choice choose(double host_seconds, double device_seconds);
+
+ private:
+  struct Samples {
+    std::atomic<std::uint64_t> count{0};
+    std::array<std::atomic<float>, 4> latest{};  // observed over modelled
+  };
+  const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
+
+  std::atomic<std::uint64_t> key_{0};
+  std::atomic<std::uint64_t> choices_{0};
+  std::atomic<Route> favourite_{Route::host};
+  std::array<Samples, 2> samples_{};
+};
+
+}  // namespace ferryblas::route

@@ -1,0 +1,72 @@
+#include "route/model.h"
+
+#include <cmath>
+
+namespace ferryblas::route {
+namespace {
+
+constexpr Index tile = 128;  // of the output, for each compute unit
+
+double real(Index x) { return static_cast<double>(x); }
+
+// The output is read and written, on either route.
+double host_traffic(const Work& work) { return real(work.bytes_in + 2 * work.bytes_out); }
+
+double device_arithmetic(const Work& work, const Machine& machine) {
+  const double at_full_rate = real(work.operations) / machine.device.multiply;
+  if (!work.is_level3) return at_full_rate;
+  const double tiles = real(ceil_div(work.rows, tile) * ceil_div(work.cols, tile));
+  const double paid_for = std::max(tiles, machine.compute_units) * tile * tile;
+  return at_full_rate * paid_for / real(work.rows * work.cols);
+}
+
+}  // namespace
+
+// Each thread needs a block of some size to reach its rate.
+double host_efficiency(double terms, double threads) {
+  const double order = std::cbrt(terms);
+  return order / (order + 50 * std::sqrt(threads));
+}
+
+double host_seconds(const Work& work, const Machine& machine) {
+  // Our copy threads both read and write, so memory delivers twice their rate to enough readers.
+  constexpr double bandwidth_of_a_core = 12e9;
+  const double bandwidth =
+      std::min(2 * machine.device.copy, machine.host_threads * bandwidth_of_a_core);
+  const double terms = real(work.operations) / real(2 * parts(work.type) * parts(work.type));
+  const double efficiency = work.is_level3 ? host_efficiency(terms, machine.host_threads) : 1;
+  return std::hypot(real(work.operations) / (machine.host_multiply * efficiency),
+                    host_traffic(work) / bandwidth);
+}
+
+// The stages overlap, but for filling and draining the pipeline. That is all of a call of a few
+// megabytes, and a fifth of the lesser stages in a very large one.
+double device_seconds(const Work& work, const Machine& machine) {
+  const stream::Rates& rates = machine.device;
+  const double bytes = real(work.bytes_in + work.bytes_out);
+  const std::array stages{real(work.bytes_in) / rates.upload, real(work.bytes_out) / rates.download,
+                          bytes / rates.copy, device_arithmetic(work, machine)};
+  const double longest = *std::max_element(stages.begin(), stages.end());
+  const double others = stages[0] + stages[1] + stages[2] + stages[3] - longest;
+  const double exposed = 0.2 + 0.8 / (1 + bytes / 48e6);
+  const double round_trips = 1 + real(work.chain) / 256;
+  return round_trips * rates.latency + longest + exposed * others;
+}
+
+Work work_of_gemm(Type type, Index m, Index n, Index k) {
+  return with_type(type, [&]<class T>(T zero) {
+    return work_of(Product<T>{T{1}, {nullptr, m, k}, {nullptr, k, n}, zero, {nullptr, m, n}});
+  });
+}
+
+std::optional<Index> winning_order(Type type, const Machine& machine) {
+  std::optional<Index> order;
+  for (Index n = 16384; n > 0; n -= 32) {
+    const Work work = work_of_gemm(type, n, n, n);
+    if (device_seconds(work, machine) >= host_seconds(work, machine)) break;
+    order = n;
+  }
+  return order;
+}
+
+}  // namespace ferryblas::route

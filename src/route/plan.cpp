@@ -1,0 +1,133 @@
+#include "route/plan.h"
+
+#include <bit>
+
+#include "ferryblas_error.h"
+#include "route/clock.h"
+#include "route/cold_start.h"
+#include "route/device_state.h"
+#include "route/experience.h"
+#include "route/untouched.h"
+
+namespace ferryblas::route {
+namespace {
+
+constexpr int on_host = static_cast<int>(Route::host);
+constexpr int on_device = static_cast<int>(Route::device);
+
+constinit std::atomic<bool> is_opening{false};
+
+// The calls that auto has sent to the device, and when they should all be done.
+constinit std::atomic<int> calls_queued{0};
+constinit std::atomic<Index> queue_end{0};
+
+// The more a call is overdue, the longer it is likely to go on.
+double seconds_to_wait() { return calls_queued > 0 ? in_seconds(std::abs(queue_end - now())) : 0; }
+
+// Two steps for each doubling.
+std::uint64_t size_class(Index extent) {
+  const auto bits = static_cast<std::uint64_t>(extent);
+  const std::uint64_t octave = std::bit_width(bits);
+  return octave < 2 ? octave : 2 * octave + (bits >> (octave - 2) & 1);
+}
+
+std::uint64_t mixed(std::initializer_list<std::uint64_t> parts) {
+  std::uint64_t key = 0;
+  for (const std::uint64_t part : parts) key = std::rotl((key ^ part) * 0xff51'afd7'ed55'8ccd, 29);
+  return key;
+}
+
+}  // namespace
+
+Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
+    : work_(work) {
+  const Settings& chosen = settings();
+  if (library == nullptr) {
+    if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
+    if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
+    verdict_ = {Route::device, chosen.mode == Mode::device ? "mode" : "no host BLAS"};
+  } else if (chosen.mode == Mode::host) {
+    verdict_ = {Route::host, "mode"};
+  } else if (chosen.mode == Mode::automatic && is_small(shape, work.type)) {
+    verdict_ = {Route::host, "small"};
+  } else if (is_forked_child()) {
+    verdict_ = {Route::host, "forked child"};
+  } else if (chosen.on_error == OnError::host && is_device_given_up()) {
+    verdict_ = {Route::host, "device given up"};
+  } else if (chosen.mode == Mode::device) {
+    claim_device();
+    verdict_ = {Route::device, "mode"};
+  } else {
+    const KeepFloatingPoint keep;
+    verdict_ = weigh(call, shape, *library);
+  }
+}
+
+Plan::~Plan() {
+  if (is_queued_) --calls_queued;
+}
+
+void Plan::consult_model(const Call& call, Shape shape, const host::Library& library) {
+  const Survey& survey = ColdStart::of(library, work_.type).survey(library, work_.type);
+  // Programs change the host's thread count as they run.
+  const Index threads = library.threads();
+  Machine machine = survey.machine;
+  machine.host_multiply *= static_cast<double>(threads) / machine.host_threads;
+  machine.host_threads = static_cast<double>(threads);
+  modelled_ = {host_seconds(work_, machine), device_seconds(work_, machine)};
+  experience_ = &Experience::of(
+      mixed({reinterpret_cast<std::uintptr_t>(&call.routine),
+             reinterpret_cast<std::uintptr_t>(&survey), static_cast<std::uint64_t>(threads),
+             work_.variant, size_class(shape.m), size_class(shape.n), size_class(shape.k)}));
+}
+
+Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& library) {
+  ColdStart& cold_start = ColdStart::of(library, work_.type);
+  consult_model(call, shape, library);
+  if (!cold_start.is_over(work_)) {
+    const double expected = experience_->corrected(Route::host, modelled_[on_host]);
+    // While one thread opens the device, the others carry on without it.
+    if (!cold_start.is_due(work_, expected) || is_opening.exchange(true)) {
+      cold_start_ = &cold_start;
+      return {Route::host, "cold start"};
+    }
+    claim_device();
+    cold_start.open(library, work_.type);
+    is_opening = false;
+    consult_model(call, shape, library);
+  }
+  if (!cold_start.survey(library, work_.type).has_gpu) return {Route::host, "no GPU"};
+  mark_warm(work_.type, work_.is_level3);
+  return compare_routes();
+}
+
+Plan::Verdict Plan::compare_routes() {
+  const auto [route, is_trial] = experience_->choose(modelled_[on_host], modelled_[on_device]);
+  if (route == Route::host) return {route, is_trial ? "trial" : "faster"};
+
+  const double wait = seconds_to_wait();
+  const double done = wait + experience_->corrected(route, modelled_[on_device]);
+  if (wait > 0) {
+    const bool host_is_sooner = experience_->corrected(Route::host, modelled_[on_host]) < done;
+    experience_ = nullptr;  // either route would be timed in the other call's company
+    if (host_is_sooner) return {Route::host, "device busy"};
+  }
+  queue_end = now() + in_nanoseconds(done);
+  ++calls_queued;
+  is_queued_ = true;
+  return {route, is_trial ? "trial" : "faster"};
+}
+
+void Plan::learn(Index nanoseconds) const {
+  if (experience_ == nullptr) return;
+  const KeepFloatingPoint keep;
+  record(nanoseconds);
+}
+
+void Plan::record(Index nanoseconds) const {
+  const double observed = in_seconds(nanoseconds);
+  experience_->record(route(), modelled_[static_cast<int>(route())], observed);
+  if (cold_start_ != nullptr) cold_start_->forgo(work_, observed);
+}
+
+}  // namespace ferryblas::route

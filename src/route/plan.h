@@ -1,0 +1,47 @@
+// The route of one call, and why.
+#pragma once
+
+#include "route/call.h"
+#include "route/work.h"
+
+namespace ferryblas::route {
+
+class ColdStart;
+class Experience;
+
+// Lives from the choice until the call is over. Leaves the floating-point flags alone.
+class Plan {
+ public:
+  // May open the device. Throws an Error if no route is left. `library` may be null.
+  Plan(const Call& call, Shape shape, const Work& work, const host::Library* library);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
+
+  Route route() const { return verdict_.route; }
+  const char* reason() const { return verdict_.reason; }
+
+  // Tells later plans how long this call took.
+  void learn(Index nanoseconds) const;
+
+ private:
+  struct Verdict {
+    Route route;
+    const char* reason;
+  };
+
+  // Not inlined, so that their arithmetic stays between the guards around them.
+  [[gnu::noinline]] Verdict weigh(const Call& call, Shape shape, const host::Library& library);
+  [[gnu::noinline]] void record(Index nanoseconds) const;
+  void consult_model(const Call& call, Shape shape, const host::Library& library);
+  Verdict compare_routes();
+
+  const Work& work_;
+  ColdStart* cold_start_ = nullptr;  // while it is not over
+  Experience* experience_ = nullptr;
+  std::array<double, 2> modelled_{};  // seconds, by Route
+  bool is_queued_ = false;
+  Verdict verdict_{};
+};
+
+}  // namespace ferryblas::route

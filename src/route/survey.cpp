@@ -1,0 +1,156 @@
+#include "route/survey.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "core/files.h"
+#include "core/node.h"
+#include "core/settings.h"
+#include "device/catalog.h"
+#include "ferryblas_error.h"
+#include "host/compute.h"
+#include "route/clock.h"
+#include "route/device_state.h"
+
+namespace ferryblas::route {
+namespace {
+
+// Grows the product until it takes a few milliseconds.
+template <class T>
+double measure_host(const host::Library& library, T zero) {
+  double rate = 0;
+  double best = 0;
+  for (Index n = 128; n <= 1024 && best < 2e-3; n *= 2) {
+    const std::vector<T> a(n * n, Real<T>{1} / 3);
+    std::vector<T> c(n * n);
+    const Matrix<const T> factor{a.data(), n, n, 1, n};
+    const Product<T> product{T{1}, factor, factor, zero, {c.data(), n, n, 1, n}};
+    best = std::numeric_limits<double>::infinity();
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      const Index start = now();
+      host::compute(library, product);
+      best = std::min(best, in_seconds(now() - start));
+    }
+    rate = static_cast<double>(work_of(product).operations) / best /
+           host_efficiency(static_cast<double>(n * n * n), static_cast<double>(library.threads()));
+  }
+  return rate;
+}
+
+const device::Description* gpu_for(Type type) {
+  try {
+    const device::Description& chosen = device::catalog()[device::choose(is_double(type)).index];
+    return chosen.is_gpu ? &chosen : nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+// The device's rates serve every host BLAS of the process.
+const stream::Rates& device_rates(Type type) {
+  static constinit std::array<std::atomic<const stream::Rates*>, 4> measured{};
+  auto& slot = measured[static_cast<int>(type)];
+  const stream::Rates* known = slot;
+  if (known == nullptr) {
+    auto fresh = std::make_unique<stream::Rates>(stream::measure(type));
+    if (slot.compare_exchange_strong(known, fresh.get())) known = fresh.release();
+  }
+  return *known;
+}
+
+// One file for each way in which this machine is used.
+std::filesystem::path file_for(const host::Library& library, Type type) {
+  utsname system{};
+  uname(&system);
+  std::string use = system.nodename + ('\n' + library.path) + '\n' + settings().device;
+  for (const Index count : {library.threads(), available_cores(), settings().threads,
+                            settings().device_memory, node_share().ranks}) {
+    use += '\n' + std::to_string(count);
+  }
+  for (const char* variable :
+       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
+    const char* value = std::getenv(variable);
+    use += value != nullptr ? "\n=" + std::string(value) : "\n";
+  }
+  return cache_folder() / "rates" /
+         (letter(type) + ('-' + std::to_string(std::hash<std::string>{}(use))));
+}
+
+// Asking OpenCL what is installed would cost what the cache is there to save. But a new device or
+// kernel driver comes with a restart, and a new platform changes the loader's folder.
+std::string heading(const host::Library& library) {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  struct stat vendors {};
+  stat("/etc/OpenCL/vendors", &vendors);
+  return "ferryblas rates 1\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
+         "\nhost " + library.kind + '\n';
+}
+
+template <class AnySurvey>
+auto figures_of(AnySurvey& survey) {
+  auto& machine = survey.machine;
+  auto& device = machine.device;
+  return std::array{&survey.opening,        &device.latency,        &device.upload,
+                    &device.download,       &device.copy,           &device.multiply,
+                    &machine.compute_units, &machine.host_multiply, &machine.host_threads};
+}
+
+}  // namespace
+
+// It errs in the host's favour, since the calls made meanwhile show what the host really does.
+Survey guess_survey(const host::Library& library) {
+  const auto threads = static_cast<double>(library.threads());
+  const double copy = std::min(5e9 * static_cast<double>(available_cores()), 25e9);
+  return {.has_gpu = true,
+          .opening = 0.5,
+          .machine = {.device = {100e-6, 20e9, 20e9, copy, 5e12},
+                      .compute_units = 64,
+                      .host_multiply = library.is_tuned ? 80e9 * threads : 10e9,
+                      .host_threads = threads}};
+}
+
+std::optional<Survey> recall_survey(const host::Library& library, Type type) {
+  const std::string text = read_private_file(file_for(library, type)).value_or("");
+  const std::string expected = heading(library);
+  if (!text.starts_with(expected) || !text.ends_with('\n')) return std::nullopt;
+  std::istringstream figures(text.substr(expected.size()));
+  figures.imbue(std::locale::classic());
+  Survey survey;
+  figures >> survey.has_gpu;
+  for (double* figure : figures_of(survey)) {
+    if (!(figures >> *figure) || *figure <= 0) return std::nullopt;
+  }
+  return survey;
+}
+
+void remember_survey(const host::Library& library, Type type, const Survey& survey) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << heading(library) << survey.has_gpu;
+  for (const double* figure : figures_of(survey)) text << ' ' << *figure;
+  write_private_file(file_for(library, type), text.str() + '\n');
+}
+
+Survey take_survey(const host::Library& library, Type type) {
+  const Index start = now();
+  Survey survey = guess_survey(library);
+  const device::Description* gpu = gpu_for(type);
+  survey.has_gpu = gpu != nullptr;
+  if (gpu != nullptr) {
+    survey.machine.device = device_rates(type);
+    note_device_success(type, true);
+    survey.machine.compute_units = static_cast<double>(gpu->compute_units);
+    // Last, because a host's threads spin for a while afterwards and would slow the copy threads.
+    survey.machine.host_multiply =
+        with_type(type, [&](auto zero) { return measure_host(library, zero); });
+  }
+  survey.opening = in_seconds(now() - start);
+  return survey;
+}
+
+}  // namespace ferryblas::route
