@@ -26,7 +26,12 @@ Unfinished<T> remainder(const Solve<T>& system, const Progress& progress) {
       Matrix<const T> below = system.a.block(rows, solved);
       below.structure = Structure::general;
       if (below.band.below == Band::all) below.band = {};
-      rest.emplace_back(Product<T>{-1, below, system.b.block(solved, cols), system.alpha, b});
+      // Unless they are to be scaled, the rows beyond a band's reach stay as they are.
+      const Range changed = system.alpha == T{1} ? below.stored_rows(solved) : b.all_rows();
+      if (!changed.empty()) {
+        rest.emplace_back(Product<T>{-1, below.row_block(changed), system.b.block(solved, cols),
+                                     system.alpha, b.row_block(changed)});
+      }
     }
     rest.emplace_back(
         Solve<T>{solved.empty() ? system.alpha : T{1}, system.a.block(rows, rows), b});

@@ -1,6 +1,9 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
 #include "stream/call_scope.h"
+#include "stream/elementwise.h"
+#include "stream/matrix_vector.h"
 #include "stream/product.h"
+#include "stream/reduction.h"
 #include "stream/remainder.h"
 #include "stream/solve.h"
 #include "stream/stream.h"
@@ -30,10 +33,12 @@ Index bytes_of(const Views&... views) {
   return (bytes(views) + ...);
 }
 
-// The operand with a structure is a, and a triangle that overwrites b is upper.
+// The operand with a structure is a, a vector is a column, and a triangle that overwrites b is
+// upper.
 template <class T>
 Product<T> base_case(Product<T> product) {
-  if (!product.b.is_dense()) product = product.transposed();
+  const bool is_row = product.c.rows == 1 && product.c.cols > 1 && product.a.is_dense();
+  if (is_row || !product.b.is_dense()) product = product.transposed();
   if (product.c.data == product.b.data && !product.a.is_dense() && product.a.is_lower()) {
     product = {product.alpha, product.a.reversed(), product.b.reversed(), product.beta,
                product.c.reversed()};
@@ -45,6 +50,12 @@ template <class T>
 Solve<T> base_case(const Solve<T>& system) {
   if (system.a.is_lower()) return system;
   return {system.alpha, system.a.reversed(), system.b.reversed()};
+}
+
+template <class T>
+Elementwise<T> base_case(const Elementwise<T>& update) {
+  if (update.y.is_column_major()) return update;
+  return {update.kind, update.x.transposed(), update.y.transposed(), update.h};
 }
 
 // Carries out `operation`, and leaves in `rest` what is still to do, even if it throws.
@@ -61,17 +72,23 @@ void attempt(Trip& trip, const Operation& operation, Unfinished<T>& rest, Record
 
 template <class T>
 void perform(Station& station, const Product<T>& product, Unfinished<T>& rest) {
-  const Multiplier& multiplier = station.multiplier(type_of<T>);
+  const bool is_vector = product.c.cols == 1 && product.c.is_dense();
+  const Multiplier* multiplier = is_vector ? nullptr : &station.multiplier(type_of<T>);
   CountedTrip trip(station, bytes_of(product.a, product.b, product.c));
-  attempt(trip, product, rest, [&] { multiply(trip, multiplier, product); });
+  attempt(trip, product, rest, [&] {
+    is_vector ? multiply_vector(trip, product) : multiply(trip, *multiplier, product);
+  });
 }
 
 template <class T>
 void perform(Station& station, const Solve<T>& system, Unfinished<T>& rest) {
-  const Multiplier& multiplier = station.multiplier(type_of<T>);
+  const bool is_vector = system.b.cols == 1;
+  const Multiplier* multiplier = is_vector ? nullptr : &station.multiplier(type_of<T>);
   CountedTrip trip(station, bytes_of(system.a, system.b, system.b));
   Index split = 0;
-  attempt(trip, system, rest, [&] { split = solve(trip, multiplier, system); });
+  attempt(trip, system, rest, [&] {
+    split = is_vector ? solve_vector(trip, system) : solve(trip, *multiplier, system);
+  });
   if (split == 0) return;
   const Range top{0, split};
   Progress once_top_is_solved;
@@ -82,8 +99,9 @@ void perform(Station& station, const Solve<T>& system, Unfinished<T>& rest) {
 }
 
 template <class T>
-void perform(Station&, const Elementwise<T>&, Unfinished<T>&) {
-  throw Error("level 1 has no kernels yet");
+void perform(Station& station, const Elementwise<T>& update, Unfinished<T>& rest) {
+  CountedTrip trip(station, bytes_of(update.x, update.y));
+  attempt(trip, update, rest, [&] { update_elements(trip, update); });
 }
 
 // Replaces the first operation of `list` by what is left of it, until nothing is.
@@ -120,12 +138,15 @@ void run(const Solve<T>& solve, Unfinished<T>& unfinished) {
 
 template <class T>
 void run(const Elementwise<T>& update, Unfinished<T>& unfinished) {
-  work_off(unfinished = {update});
+  work_off(unfinished = {base_case(update)});
 }
 
 template <class T>
-Reduced run(const Reduction<T>&) {
-  throw Error("level 1 has no kernels yet");
+Reduced run(const Reduction<T>& reduction) {
+  const CallScope scope;
+  Station& station = Station::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
+  CountedTrip trip(station, bytes_of(reduction.x, reduction.y));
+  return reduce(trip, reduction);
 }
 
 std::uint64_t kernel_launches() { return launches; }

@@ -1,0 +1,72 @@
+// Each parcel holds a block of x and the same block of y.
+#include "stream/elementwise.h"
+
+#include <cmath>
+
+#include "stream/conveyor.h"
+
+namespace ferryblas::stream {
+namespace {
+
+template <class T>
+bool is_one_element(const Matrix<T>& vector) {
+  return vector.row_stride == 0;
+}
+
+template <class T>
+Resident<T> output(Conveyor<T>& conveyor, const Matrix<T>& host, bool is_read) {
+  if (!is_one_element(host)) return conveyor.output(host, is_read);
+  Resident<T> image = conveyor.output(host.row_block({0, 1}), is_read);
+  image.rows = host.rows;
+  image.row_stride = 0;
+  return image;
+}
+
+// Whole columns if they fit. A transpose takes squares, so that x has long runs too.
+template <class T>
+Index block_height(const Elementwise<T>& update, Index elements) {
+  const auto side = static_cast<Index>(std::sqrt(elements));
+  const Index tallest =
+      update.x.is_column_major() ? elements : std::max(side, elements / update.y.cols);
+  return std::min(update.y.rows, tallest);
+}
+
+}  // namespace
+
+template <class T>
+void update_elements(Trip& trip, const Elementwise<T>& update) {
+  const Update kind = update.kind;
+  const std::array<T, 4>& h = update.h;
+  const bool writes_x = kind == Update::swap || kind == Update::rotate;
+  const bool reads_x = kind != Update::axpby || h[0] != T{0};
+  const bool reads_y = writes_x || kind == Update::axpy || (kind == Update::axpby && h[1] != T{0});
+  const bool sequential = is_one_element(update.y) || (writes_x && is_one_element(update.x));
+
+  device::Kernel& kernel = trip.device().program({"elementwise"}, type_of<T>).kernel("update");
+  Conveyor<T> conveyor(trip);
+  const Index elements = conveyor.capacity() / 2;
+  const Index height = block_height(update, elements);
+
+  for_each_piece(update.y.all_cols(), elements / height, [&](Range cols) {
+    for_each_piece(update.y.all_rows(), height, [&](Range rows) {
+      Resident<T> x{conveyor.room(0)};
+      if (reads_x) {
+        const Matrix<T> block = update.x.block(rows, cols);
+        x = writes_x ? output(conveyor, block, true) : conveyor.input(block);
+      }
+      const Resident<T> y = output(conveyor, update.y.block(rows, cols), reads_y);
+      const Index count = rows.size() * cols.size();
+      const Index groups = sequential ? 1 : ceil_div(count, conveyor.group_size);
+      conveyor.launch(device::Launch(kernel, {groups, 1}, {conveyor.group_size, 1})
+                          .with(static_cast<cl_int>(kind), x, y, cl_int{reads_y}, h[0], h[1], h[2],
+                                h[3], static_cast<cl_int>(sequential ? count : 1)));
+      conveyor.send_outputs_back([&trip, rows, cols] { trip.progress().advance(cols, rows.end); });
+      if (sequential) trip.ferry().finish();  // the next block starts from this one's result
+    });
+  });
+}
+
+#define INSTANTIATE(T) template void update_elements(Trip&, const Elementwise<T>&);
+FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+
+}  // namespace ferryblas::stream

@@ -1,0 +1,13 @@
+// The pipeline of the dots, norms, sums and searches.
+#pragma once
+
+#include "core/operation.h"
+#include "stream/trip.h"
+
+namespace ferryblas::stream {
+
+// Records the steps of a reduction, and carries them out.
+template <class T>
+Reduced reduce(Trip& trip, const Reduction<T>& reduction);
+
+}  // namespace ferryblas::stream
