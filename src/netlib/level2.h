@@ -32,8 +32,9 @@ template <class T, class View, class Forward>
 }
 
 template <class T>
-void gemv(Call& call, Layout layout, Trans trans, Index m, Index n, T alpha, const T* a, Index lda,
-          const T* x, Index incx, T beta, T* y, Index incy) {
+[[gnu::flatten, gnu::noinline]] void gemv(Call& call, Layout layout, Trans trans, Index m, Index n,
+                                          T alpha, const T* a, Index lda, const T* x, Index incx,
+                                          T beta, T* y, Index incy) {
   if (rejects(call, valid(layout), valid(trans), m >= 0, n >= 0, any, any, spans(lda, layout, m, n),
               any, incx != 0, any, any, incy != 0)) {
     return;

@@ -17,9 +17,11 @@ template <class T, class Describe, class Forward>
   host::scale(product.beta, product.c);
 }
 
+// Flattened like gemv, since programs make these calls by the million.
 template <class T>
-void gemm(Call& call, Layout layout, Trans transa, Trans transb, Index m, Index n, Index k, T alpha,
-          const T* a, Index lda, const T* b, Index ldb, T beta, T* c, Index ldc) {
+[[gnu::flatten, gnu::noinline]] void gemm(Call& call, Layout layout, Trans transa, Trans transb,
+                                          Index m, Index n, Index k, T alpha, const T* a, Index lda,
+                                          const T* b, Index ldb, T beta, T* c, Index ldc) {
   if (rejects(call, valid(layout), valid(transa), valid(transb), m >= 0, n >= 0, k >= 0, any, any,
               spans(lda, layout, m, k, transa), any, spans(ldb, layout, k, n, transb), any, any,
               spans(ldc, layout, m, n))) {

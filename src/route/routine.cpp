@@ -39,6 +39,18 @@ const host::Library* Routine::bind(const char* name, host::Family family, const 
   return library;
 }
 
+void Routine::Line::count_stranger(std::uintptr_t thread) {
+  std::uintptr_t nobody = 0;
+  if (owner == 0) owner.compare_exchange_strong(nobody, thread);
+  ++by_others;
+}
+
+std::uint64_t Routine::small_calls() const {
+  std::uint64_t calls = 0;
+  for (const Line& line : small_calls_) calls += line.by_owner + line.by_others;
+  return calls;
+}
+
 void Routine::count(Route route, std::uint64_t nanoseconds, std::uint64_t operations) {
   Totals& totals = totals_[static_cast<int>(route)];
   totals.calls += 1;
@@ -49,15 +61,14 @@ void Routine::count(Route route, std::uint64_t nanoseconds, std::uint64_t operat
 Counts Routine::counts(Route route) const {
   const Totals& totals = totals_[static_cast<int>(route)];
   Counts counts{totals.calls, totals.nanoseconds, totals.operations};
-  if (route == Route::host) {
-    for (const Line& line : small_calls_) counts.calls += line.count;
-  }
+  const std::uint64_t forgotten = small_calls_at_reset_;
+  if (route == Route::host) counts.calls += small_calls() - forgotten;
   return counts;
 }
 
 void Routine::reset_counts() {
   for (Totals& totals : totals_) totals.calls = totals.nanoseconds = totals.operations = 0;
-  for (Line& line : small_calls_) line.count = 0;
+  small_calls_at_reset_ = small_calls();
 }
 
 }  // namespace ferryblas::route

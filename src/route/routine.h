@@ -37,12 +37,14 @@ class Routine {
   // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
   const host::Library* bind(const char* name, host::Family family, const void* caller);
 
-  // Threads that make small calls at the same time should not fight over one cache line. Their
-  // stacks are evenly spaced, so a prime number of lines tells them apart.
+  // A locked addition waits for the stores before it, so each thread claims a line of its own.
+  // Threads' stacks are evenly spaced, so a prime number of lines tells them apart.
   void count_small_call() {
-    const auto page = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()) >> 12;
-    small_calls_[static_cast<std::uint32_t>(page) % lines].count.fetch_add(
-        1, std::memory_order_relaxed);
+    const auto thread = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+    Line& line = small_calls_[static_cast<std::uint32_t>(thread >> 12) % lines];
+    if (line.owner.load(std::memory_order_relaxed) != thread) return line.count_stranger(thread);
+    line.by_owner.store(line.by_owner.load(std::memory_order_relaxed) + 1,
+                        std::memory_order_relaxed);
   }
   void count(Route route, std::uint64_t nanoseconds, std::uint64_t operations);
   Counts counts(Route route) const;
@@ -50,10 +52,15 @@ class Routine {
 
  private:
   void enlist(const char* name);
+  std::uint64_t small_calls() const;
 
   using Counter = std::atomic<std::uint64_t>;
   struct alignas(64) Line {
-    Counter count{0};
+    std::atomic<std::uintptr_t> owner{0};
+    Counter by_owner{0};
+    Counter by_others{0};
+
+    void count_stranger(std::uintptr_t thread);
   };
   struct alignas(64) Totals {
     Counter calls{0};
@@ -66,6 +73,7 @@ class Routine {
   std::atomic<const char*> name_{nullptr};
   Routine* next_ = nullptr;
   std::atomic<bool> caller_checked_{false};
+  Counter small_calls_at_reset_{0};
   std::array<Totals, 2> totals_{};
   std::array<Line, lines> small_calls_{};
 };
