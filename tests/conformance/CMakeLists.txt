@@ -18,10 +18,13 @@ add_executable(fuzz_blas fuzz.cpp)
 target_include_directories(fuzz_blas PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_blas PRIVATE conformance_harness)
 
-if(NOT TARGET ferryblas)
-  return()
-endif()
-add_dependencies(conformance_harness ferryblas)
+add_library(launch_report MODULE launch_report.c)
+target_include_directories(launch_report PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+# The programs load the library when they run.
+add_dependencies(test_conformance ferryblas)
+add_dependencies(fuzz_blas ferryblas)
+add_dependencies(launch_report ferryblas_blas)
 
 set(on_device FERRYBLAS_MODE=device FERRYBLAS_HOST_BLAS=none)
 foreach(part level1 level2 level3 rules)
@@ -48,7 +51,7 @@ foreach(type s d c z)
   foreach(level 1 2 3)
     foreach(tester x${type}cblat${level} xblat${level}${type})
       add_command_test(netlib_${tester} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib_testers.sh
-                       $<TARGET_FILE_DIR:ferryblas_blas> ${REFERENCE_BLAS_FOLDER} ${tester})
+                       ${PROJECT_BINARY_DIR} ${REFERENCE_BLAS_FOLDER} ${tester})
     endforeach()
   endforeach()
 endforeach()

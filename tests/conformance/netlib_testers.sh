@@ -4,11 +4,11 @@
 set -euo pipefail
 
 if (($# < 2)); then
-  echo "Usage: $0 FOLDER_OF_LIBBLAS FOLDER_OF_TESTERS [TESTER...]" >&2
+  echo "Usage: $0 BUILD_FOLDER FOLDER_OF_TESTERS [TESTER...]" >&2
   echo "Runs all 24 unless some are named, JOBS at a time (by default, one for each core)." >&2
   exit 2
 fi
-library=$(realpath -e "$1")
+lib=$(realpath -e "$1/lib")
 folder=$(realpath -e "$2")
 shift 2
 testers=("$@")
@@ -28,7 +28,8 @@ input_of() {
 run() (
   mkdir "$work/$1"
   cd "$work/$1"
-  LD_LIBRARY_PATH=$library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} FERRYBLAS_MODE=device \
+  LD_LIBRARY_PATH=$lib/ferryblas:$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
+    LD_PRELOAD=liblaunch_report.so FERRYBLAS_MODE=device \
     FERRYBLAS_HOST_BLAS=none FERRYBLAS_ON_ERROR=throw FERRYBLAS_LOG=summary \
     "$folder/$1" <"$(input_of "$1")" >report 2>log || echo "FAILED with status $?" >>report
   find . -name '*.out' -exec cat {} + >>report

@@ -62,10 +62,9 @@ std::vector<Case> flag_combinations(const Entry& entry) {
   std::vector<Case> cases = {Case{entry.name}};
   const auto vary = [&](const char* parameter, char Case::*flag, std::string_view letters) {
     if (!routine.takes(parameter)) return;
-    for (Case c : std::exchange(cases, {})) {
+    for (const Case& c : std::exchange(cases, {})) {
       for (const char letter : letters) {
-        c.*flag = letter;
-        cases.push_back(c);
+        cases.emplace_back(c).*flag = letter;
       }
     }
   };

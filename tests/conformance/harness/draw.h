@@ -9,10 +9,10 @@ namespace conformance {
 // Every combination of layout and flags that the entry takes, with all else at its default.
 std::vector<Case> flag_combinations(const Entry& entry);
 
-// Fills in the rest. Matrices have sizes up to `largest`; level 1 goes up to about its square.
-Case draw_case(Case flags, Random& random, int largest);
+// Fills in all but the flags. Matrices have sizes up to `largest`; level 1 goes up to about its square.
+Case draw_case(Case c, Random& random, int largest);
 
 // Gives a case with sizes the scalars, strides and values of an everyday call, which has work.
-Case draw_ordinary(Case sized, Random& random);
+Case draw_ordinary(Case c, Random& random);
 
 }  // namespace conformance

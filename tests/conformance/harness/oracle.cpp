@@ -107,11 +107,10 @@ Data rotated_magnitudes(const Case& c, Data data) {
 
 }  // namespace
 
-Data expected_of(const Case& original, const Data& inputs, Oracle oracle) {
-  const Entry& entry = entry_of(original.name);
+Data expected_of(Case c, const Data& inputs, Oracle oracle) {
+  const Entry& entry = entry_of(c.name);
   const Kind kind = entry.routine->kind;
   const std::string name = entry.in_double();
-  Case c = original;
   c.alpha = entry.rounded(c.alpha);
   c.beta = entry.rounded(c.beta);
 

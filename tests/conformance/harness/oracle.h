@@ -9,7 +9,7 @@ namespace conformance {
 // reference judges the rest, and plain loops stand in for the routines that it lacks.
 enum class Oracle : char { openblas, reference };
 
-Data expected_of(const Case& c, const Data& inputs, Oracle oracle);
+Data expected_of(Case c, const Data& inputs, Oracle oracle);
 
 // For each output, the sum of the magnitudes of its terms: what rounding errors are relative to.
 Data magnitudes_of(const Case& c, const Data& inputs, Oracle oracle);
