@@ -1,0 +1,25 @@
+// The subcommands that open a device. They live in lib/ferryblas/ferryblas-tools.
+#pragma once
+
+#include <array>
+
+namespace CLI {
+class App;
+}
+
+namespace ferryblas::cli {
+
+struct Tool {
+  const char* name;
+  const char* description;
+};
+
+inline constexpr Tool info_tool{"info", "Show the devices, the host BLAS, and where calls will go"};
+
+// Those that the launcher lists in its help and hands over.
+inline constexpr std::array tools{info_tool};
+
+// Each gives its subcommand options and a callback, which throws if it fails.
+void define_info(CLI::App& command, bool nvidia_is_unregistered);
+
+}  // namespace ferryblas::cli

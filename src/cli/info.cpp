@@ -1,0 +1,98 @@
+// `ferryblas info`: what the library finds on this machine, and what it will do with it.
+#include <CLI/App.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/nvidia.h"
+#include "device/catalog.h"
+#include "ferryblas_error.h"
+#include "host/library.h"
+#include "stream/stream.h"
+
+namespace ferryblas::cli {
+namespace {
+
+void print_catalog(std::size_t chosen) {
+  const auto& devices = device::catalog();
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const device::Description& device = devices[i];
+    if (i == 0 || device.platform != devices[i - 1].platform) {
+      std::printf("Platform: %s, driver %s\n", device.platform.c_str(), device.driver.c_str());
+    }
+    std::printf("  %c %zu  %s (%s, %.1f GiB, %td compute units%s)\n", i == chosen ? '*' : ' ', i,
+                device.name.c_str(), device.is_gpu ? "GPU" : "CPU",
+                static_cast<double>(device.memory) / (1 << 30), device.compute_units,
+                device.has_double ? "" : ", no double precision");
+  }
+}
+
+// False if there is none.
+bool print_devices() {
+  if (device::catalog().empty()) {
+    std::puts(
+        "There is no OpenCL device, so every call stays on the host. Install the driver of your "
+        "GPU:\nnvidia-opencl-icd, rocm-opencl-icd or intel-opencl-icd; or pocl-opencl-icd for the "
+        "CPU.");
+    return false;
+  }
+  const device::Choice choice = device::choose(/*needs_double=*/false);
+  print_catalog(choice.index);
+  std::printf("Chosen: %zu (%s)\n", choice.index, choice.reason.c_str());
+  return true;
+}
+
+void print_host_blas() {
+  if (const host::Library* blas = host::library(host::Family::plain)) {
+    std::printf("Host BLAS: %s (%s), unless the program has loaded another\n", blas->path.c_str(),
+                blas->kind.c_str());
+  } else {
+    std::puts("Host BLAS: none. Small calls will be slow without one, such as libopenblas0.");
+  }
+}
+
+void print_products() {
+  std::printf("\n  %-7s %-22s %s\n", "routine", "device wins from n =", "kernel");
+  for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
+    try {
+      const std::string kernel = stream::kernel_in_use(type);
+      std::printf("  %cgemm   %-22s %s\n", letter(type), "never", kernel.c_str());
+    } catch (const Error& error) {
+      std::printf("  %cgemm   %s\n", letter(type), error.what());
+    }
+  }
+}
+
+void print_nvidia_advice(bool unregistered) {
+  const bool works = std::ranges::any_of(
+      device::catalog(), [](const auto& device) { return device.nvidia_architecture != 0; });
+  std::error_code unreadable;
+  if (unregistered) {
+    std::printf(
+        "\nNVIDIA's OpenCL driver is installed but not registered. The ferryblas command makes up "
+        "for that,\nbut a program that links or preloads the library will not see it until you "
+        "run\n  sudo mkdir -p /etc/OpenCL/vendors\n  echo %s | sudo tee "
+        "/etc/OpenCL/vendors/nvidia.icd\n",
+        nvidia_driver);
+  } else if (!works && std::filesystem::exists("/dev/nvidiactl", unreadable)) {
+    std::printf(
+        "\nThis machine has an NVIDIA GPU that OpenCL does not show. Install the package that "
+        "holds\n%s, or start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,\nand "
+        "check that CUDA_VISIBLE_DEVICES and OCL_ICD_VENDORS do not hide it.\n",
+        nvidia_driver);
+  }
+}
+
+}  // namespace
+
+void define_info(CLI::App& command, bool nvidia_is_unregistered) {
+  command.callback([=] {
+    const bool has_device = print_devices();
+    print_host_blas();
+    if (has_device) print_products();
+    print_nvidia_advice(nvidia_is_unregistered);
+  });
+}
+
+}  // namespace ferryblas::cli

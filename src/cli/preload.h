@@ -1,0 +1,15 @@
+// Putting libferryblas.so into a command.
+#pragma once
+
+#include <filesystem>
+
+namespace ferryblas::cli {
+
+// Throws a message that says what to install if the library cannot be loaded. The dynamic linker
+// would instead refuse to start the command, or start it without us.
+void require_loadable(const std::filesystem::path& library);
+
+// Adds the library to LD_PRELOAD, ahead of any other BLAS that is there.
+void preload(const std::filesystem::path& library);
+
+}  // namespace ferryblas::cli

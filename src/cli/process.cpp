@@ -1,0 +1,102 @@
+#include "cli/process.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <system_error>
+
+#include "cli/environment.h"
+
+namespace ferryblas::cli {
+namespace {
+
+int checked(int result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+// All but the signals of job control, which must stop this process along with the command.
+sigset_t relayed_signals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, stop);
+  return signals;
+}
+
+// Returns the child's wait status.
+int relay_until_exit(pid_t child, const sigset_t& signals) {
+  int status = 0;
+  while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
+    siginfo_t signal{};
+    if (sigwaitinfo(&signals, &signal) < 0) continue;
+    // What the kernel sends, such as a terminal's Ctrl-C, has reached the child as well.
+    const bool from_a_process = signal.si_code <= 0;
+    if (from_a_process && signal.si_pid != child) kill(child, signal.si_signo);
+  }
+  return status;
+}
+
+[[noreturn]] void end_like(int status) {
+  if (WIFEXITED(status)) std::exit(WEXITSTATUS(status));
+  const int fatal = WTERMSIG(status);
+  const rlimit no_core{};  // ours would replace the command's
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(fatal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, fatal);
+  sigprocmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(fatal);
+  std::exit(128 + fatal);  // the first process of a container cannot kill itself
+}
+
+}  // namespace
+
+void become(char* const* command) {
+  execvp(command[0], command);
+  const int cause = errno;
+  std::fprintf(stderr, "ferryblas: cannot run %s: %s\n", command[0], std::strerror(cause));
+  std::exit(cause == ENOENT ? command_not_found : command_cannot_run);
+}
+
+void watch_for_calls(char* const* command) {
+  // Each process appends to this file on its first call. It goes by name, because programs close
+  // the descriptors that they inherit, and lives in memory, so that nothing is left behind.
+  const int witness = checked(memfd_create("ferryblas-witness", MFD_CLOEXEC), "memfd_create");
+  set_variable("FERRYBLAS_WITNESS_",
+               "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(witness));
+
+  const sigset_t signals = relayed_signals();
+  sigset_t inherited_mask;
+  sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
+  const auto inherited_handler = std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = checked(fork(), "fork");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be relayed
+    std::signal(SIGCHLD, inherited_handler);
+    sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
+    become(command);
+  }
+
+  const int status = relay_until_exit(child, signals);
+  const bool started = !WIFEXITED(status) || (WEXITSTATUS(status) != command_not_found &&
+                                              WEXITSTATUS(status) != command_cannot_run);
+  if (started && lseek(witness, 0, SEEK_END) == 0) {
+    std::fprintf(stderr,
+                 "ferryblas: %s made no BLAS call that ferryblas could see. A BLAS that is linked "
+                 "statically, or under names of its own, is out of reach.\n",
+                 command[0]);
+  }
+  end_like(status);
+}
+
+}  // namespace ferryblas::cli

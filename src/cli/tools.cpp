@@ -1,0 +1,29 @@
+// The program to which `ferryblas` hands the subcommands that need OpenCL.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+
+#include "cli/commands.h"
+#include "cli/nvidia.h"
+#include "cli/process.h"
+
+int main(int argc, char** argv) {
+  using namespace ferryblas::cli;
+  CLI::App app("", "ferryblas");
+  app.require_subcommand(1);
+  const auto subcommand = [&](const Tool& tool) -> CLI::App& {
+    return *app.add_subcommand(tool.name, tool.description);
+  };
+  try {
+    // These see the devices that a command sees under `ferryblas run`.
+    const bool nvidia_is_unregistered = expose_nvidia_driver();
+    define_info(subcommand(info_tool), nvidia_is_unregistered);
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : launcher_failed;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ferryblas: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,10 @@
+include(../support/pytest.cmake)
+add_pytest(programs FILE test_programs.py)
+
+add_pytest(programs_mpi FILE test_mpi.py SELECT "not pblas or type_d")
+add_pytest(programs_mpi_all_types FILE test_mpi.py SELECT "pblas and not type_d" LABELS long)
+
+add_pytest(programs_upstream_debian FILE test_upstream.py SELECT "(debian and quick) or docs")
+add_pytest(programs_upstream_wheels FILE test_upstream.py SELECT "wheel and quick")
+add_pytest(programs_upstream_whole FILE test_upstream.py SELECT whole LABELS long TIMEOUT 7200)
+add_pytest(programs_source_builds FILE test_upstream.py SELECT source_build LABELS long TIMEOUT 7200)
