@@ -8,11 +8,9 @@ namespace {
 // Calls a clEnqueue* function, which all end in a wait list and an event. The event exists only
 // if the call succeeded.
 template <class Enqueue>
-Event enqueued(const char* call, Queue::After after, Enqueue enqueue,
-               Where where = Where::current()) {
+Event enqueued(const char* call, Enqueue enqueue, Where where = Where::current()) {
   cl_event event = nullptr;
-  check(enqueue(static_cast<cl_uint>(after.size()), after.empty() ? nullptr : after.data(), &event),
-        call, where);
+  check(enqueue(0U, nullptr, &event), call, where);
   return {event, call};
 }
 
@@ -52,19 +50,19 @@ Queue::Queue(const Device& device, bool timed) : context_(device.context()) {
                                      Status("clCreateCommandQueue")));
 }
 
-Event Queue::write(cl_mem to, Index offset, std::span<const std::byte> from, After after) const {
-  return enqueued("clEnqueueWriteBuffer", after, [&](auto... events) {
+Event Queue::write(cl_mem to, Index offset, std::span<const std::byte> from) const {
+  return enqueued("clEnqueueWriteBuffer", [&](auto... events) {
     return clEnqueueWriteBuffer(get(), to, CL_FALSE, offset, from.size(), from.data(), events...);
   });
 }
 
-Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to, After after) const {
-  return enqueued("clEnqueueReadBuffer", after, [&](auto... events) {
+Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to) const {
+  return enqueued("clEnqueueReadBuffer", [&](auto... events) {
     return clEnqueueReadBuffer(get(), from, CL_FALSE, offset, to.size(), to.data(), events...);
   });
 }
 
-Event Queue::launch(const Launch& launch, After after) const {
+Event Queue::launch(const Launch& launch) const {
   std::array<std::size_t, 2> items{};
   std::array<std::size_t, 2> group{};
   for (const int axis : {0, 1}) {
@@ -78,7 +76,7 @@ Event Queue::launch(const Launch& launch, After after) const {
     check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
     value += round_up(static_cast<Index>(size), Launch::alignment);
   }
-  return enqueued("clEnqueueNDRangeKernel", after, [&](auto... events) {
+  return enqueued("clEnqueueNDRangeKernel", [&](auto... events) {
     return clEnqueueNDRangeKernel(get(), kernel, 2, nullptr, items.data(), group.data(), events...);
   });
 }

@@ -21,8 +21,6 @@ class Event {
   Event() = default;
   Event(cl_event event, const char* call) : handle_(event), call_(call) {}
 
-  cl_event get() const { return handle_.get(); }
-
   // Both throw if the command ended in error.
   bool is_complete() const;
   void wait() const;
@@ -31,22 +29,22 @@ class Event {
   Interval interval() const;
 
  private:
+  cl_event get() const { return handle_.get(); }
+
   Handle<cl_event> handle_;
   const char* call_ = "";
 };
 
-// Runs its commands in order. They start once the events of `after` are complete.
+// Runs its commands in order.
 class Queue {
  public:
-  using After = std::span<const cl_event>;
-
   explicit Queue(const Device& device, bool timed = false);
 
   cl_command_queue get() const { return handle_.get(); }
 
-  Event write(cl_mem to, Index offset, std::span<const std::byte> from, After after = {}) const;
-  Event read(cl_mem from, Index offset, std::span<std::byte> to, After after = {}) const;
-  Event launch(const Launch& launch, After after = {}) const;
+  Event write(cl_mem to, Index offset, std::span<const std::byte> from) const;
+  Event read(cl_mem from, Index offset, std::span<std::byte> to) const;
+  Event launch(const Launch& launch) const;
   void flush() const;
 
   // Waits for every command, whatever becomes of it.

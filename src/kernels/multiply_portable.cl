@@ -62,8 +62,8 @@ void multiply(global const Vector* restrict left, Corner left_at,
   const int item = get_local_id(0), x = item % GROUP_M, y = item / GROUP_M;
   const int first_k = full_from(&sum, origin.x);
   const int slices = is_unwanted(&c, origin) ? 0 : (sum.depth - first_k + STEP - 1) / STEP;
-  left += left_address(&left_at, origin.x, first_k) / WIDTH;
-  right += right_address(&right_at, origin.y, first_k) / RUN;
+  left += (left_row(&left_at, origin.x) + along_left(&left_at, first_k)) / WIDTH;
+  right += (right_row(&right_at, origin.y) + along_right(&right_at, first_k)) / RUN;
 
   Vector sums[COLUMNS][VECTORS];
 #pragma unroll

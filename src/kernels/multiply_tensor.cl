@@ -79,8 +79,8 @@ void multiply(global const double2* restrict left, Corner left_at,
   double blocks[BLOCKS][BLOCKS][4] = {{{0}}};
   const int first_k = full_from(&sum, top);
   if (first_k < sum.depth) {
-    left += left_address(&left_at, top, first_k) / 2 + lane;
-    right += right_address(&right_at, first_col, first_k) / 2 + lane;
+    left += (left_row(&left_at, top) + along_left(&left_at, first_k)) / 2 + lane;
+    right += (right_row(&right_at, first_col) + along_right(&right_at, first_k)) / 2 + lane;
     Operands first, second;  // one is on its way while the other is multiplied
     fetch(&first, left, right);
     for (int k = first_k; k < sum.depth; k += STEP) {

@@ -22,10 +22,11 @@ void pack(global const Stored* restrict data, View source, Stored factor,
 #pragma unroll
     for (uint r = 0; r < PACK_SIDE / 8; r++) {
       if (!held[r]) continue;
+      const Scalar y = scaled(widen(factor), x[r]);
       if (is_left) {
-        put_left(packed, &at, top + 8 * r, k, scaled(widen(factor), x[r]));
+        put_left(packed + left_row(&at, (top + 8 * r) * PARTS), &at, k, y);
       } else {
-        put_right(packed, &at, top + 8 * r, k, scaled(widen(factor), x[r]));
+        put_right(packed + right_row(&at, top + 8 * r), &at, k, y);
       }
     }
   }
@@ -36,7 +37,8 @@ kernel __attribute__((reqd_work_group_size(PACK_ITEMS, 1, 1)))
 void pad(global Real* packed, Corner at, int is_left, int rows) {
   const int row = get_global_id(0);
   if (row >= rows) return;
+  packed += is_left ? left_row(&at, row) : right_row(&at, row);
   for (int k = 0; at.k + k < at.depth; k++) {
-    packed[is_left ? left_address(&at, row, k) : right_address(&at, row, k)] = 0;
+    packed[is_left ? along_left(&at, k) : along_right(&at, k)] = 0;
   }
 }

@@ -12,50 +12,53 @@ typedef struct {
   long depth, row, k;
 } Corner;
 
-// Where an element lies in its tile. The slices of STEP values of k follow one another.
+// Where an element lies in its tile: the sum of a term for its row and a term for its k. The slices
+// of STEP values of k follow one another.
 uint in_left_tile(uint row, uint k);
 uint in_right_tile(uint row, uint k);
 
-long left_address(const Corner* at, uint row, uint k) {
+// Where a row, counted from the corner, has its element for k = 0.
+long left_row(const Corner* at, uint row) {
   row += at->row;
-  return row / TILE_M * TILE_M * at->depth + in_left_tile(row % TILE_M, at->k + k);
+  return row / TILE_M * TILE_M * at->depth + in_left_tile(row % TILE_M, 0);
 }
 
-long right_address(const Corner* at, uint row, uint k) {
+long right_row(const Corner* at, uint row) {
   row += at->row;
-  return row / TILE_N * TILE_N * at->depth + in_right_tile(row % TILE_N, at->k + k);
+  return row / TILE_N * TILE_N * at->depth + in_right_tile(row % TILE_N, 0);
 }
 
+// How far along its row an element lies, counted from the corner.
+uint along_left(const Corner* at, uint k) { return in_left_tile(0, at->k + k); }
+uint along_right(const Corner* at, uint k) { return in_right_tile(0, at->k + k); }
+
+// Elements by their first row, and by a k that counts whole elements.
 #if PARTS == 2
-Scalar get_left(global const Real* p, const Corner* at, uint i, uint k) {
-  return (Scalar)(p[left_address(at, 2 * i, 2 * k)], p[left_address(at, 2 * i + 1, 2 * k)]);
+Scalar get_left(global const Real* row, const Corner* at, uint k) {
+  row += along_left(at, 2 * k);
+  return (Scalar)(row[0], row[in_left_tile(1, 0)]);
 }
-Scalar get_right(global const Real* p, const Corner* at, uint j, uint k) {
-  return (Scalar)(p[right_address(at, j, 2 * k)], p[right_address(at, j, 2 * k + 1)]);
+Scalar get_right(global const Real* row, const Corner* at, uint k) {
+  row += along_right(at, 2 * k);
+  return (Scalar)(row[0], row[in_right_tile(0, 1)]);
 }
-void put_left(global Real* p, const Corner* at, uint i, uint k, Scalar x) {
-  p[left_address(at, 2 * i, 2 * k)] = x.x;
-  p[left_address(at, 2 * i + 1, 2 * k)] = x.y;
-  p[left_address(at, 2 * i, 2 * k + 1)] = -x.y;
-  p[left_address(at, 2 * i + 1, 2 * k + 1)] = x.x;
+void put_left(global Real* row, const Corner* at, uint k, Scalar x) {
+  row += along_left(at, 2 * k);
+  row[0] = x.x;
+  row[in_left_tile(1, 0)] = x.y;
+  row[in_left_tile(0, 1)] = -x.y;
+  row[in_left_tile(1, 1)] = x.x;
 }
-void put_right(global Real* p, const Corner* at, uint j, uint k, Scalar x) {
-  p[right_address(at, j, 2 * k)] = x.x;
-  p[right_address(at, j, 2 * k + 1)] = x.y;
+void put_right(global Real* row, const Corner* at, uint k, Scalar x) {
+  row += along_right(at, 2 * k);
+  row[0] = x.x;
+  row[in_right_tile(0, 1)] = x.y;
 }
 #else
-Scalar get_left(global const Real* p, const Corner* at, uint i, uint k) {
-  return p[left_address(at, i, k)];
-}
-Scalar get_right(global const Real* p, const Corner* at, uint j, uint k) {
-  return p[right_address(at, j, k)];
-}
-void put_left(global Real* p, const Corner* at, uint i, uint k, Scalar x) {
-  p[left_address(at, i, k)] = x;
-}
-void put_right(global Real* p, const Corner* at, uint j, uint k, Scalar x) {
-  p[right_address(at, j, k)] = x;
-}
+Scalar get_left(global const Real* row, const Corner* at, uint k) { return row[along_left(at, k)]; }
+Scalar get_right(global const Real* row, const Corner* at, uint k) { return row[along_right(at, k)]; }
+void put_left(global Real* row, const Corner* at, uint k, Scalar x) { row[along_left(at, k)] = x; }
+void put_right(global Real* row, const Corner* at, uint k, Scalar x) { row[along_right(at, k)] = x; }
 #endif
 
 // What one launch of `multiply` adds up, in reals. Row r of an upper triangular left operand starts

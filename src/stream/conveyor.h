@@ -24,6 +24,7 @@ class Conveyor {
   // Reserves the workspace, with up to two `spares` of a parcel's size.
   explicit Conveyor(Trip& trip, Index spares = 0)
       : ferry_(trip.ferry()),
+        stores_(trip.tuning().stores()),
         capacity_(
             std::min(std::min(trip.chunk_bytes(), trip.workspace().largest_buffer() / 8) / size,
                      most_elements)),
@@ -44,8 +45,9 @@ class Conveyor {
 
   Mark launch(device::Launch kernel, const Mark& after = {}) {
     Mark& last = last_[turn_];
-    if (!inputs_.empty())
-      last = ferry_.upload(chunk_of(std::exchange(inputs_, {}), gather<T>), last);
+    if (!inputs_.empty()) {
+      last = ferry_.upload(chunk_of(std::exchange(inputs_, {}), gather_with<T>(stores_)), last);
+    }
     return last = ferry_.launch(first_compute_lane, std::move(kernel), last | after);
   }
 
@@ -130,6 +132,7 @@ class Conveyor {
   }
 
   Ferry& ferry_;
+  Stores stores_;
   Index capacity_;
   std::vector<cl_mem> buffers_;
   std::array<Mark, turns> last_;  // the latest step on each buffer

@@ -10,6 +10,7 @@
 #include "core/thread.h"
 
 namespace ferryblas::stream {
+
 namespace {
 
 // Small enough that every thread gets some of a small chunk, and that the posting thread is soon
@@ -48,7 +49,9 @@ void CopyThreads::post(Direction direction, CopyJob& job) {
 }
 
 bool CopyThreads::help() {
-  for (PartQueue& queue : queues_) {
+  const Direction first = favoured_;
+  for (const Direction direction : {first, first == up ? down : up}) {
+    PartQueue& queue = queues_[direction];
     Index next = queue.claimed.load(std::memory_order_relaxed);
     while (next < queue.posted.load(std::memory_order_acquire)) {
       if (!queue.claimed.compare_exchange_weak(next, next + 1)) continue;

@@ -26,8 +26,8 @@ struct CopyJob {
   bool is_done() const { return parts_left.load(std::memory_order_acquire) == 0; }
 };
 
-// Every thread serves both directions, and uploads first, since all other work waits for those.
-// One thread at a time posts jobs; it counts as one of the `threads`, and should help.
+// Every thread serves both directions, the favoured one first. One thread at a time posts jobs; it
+// counts as one of the `threads`, and should help while they are short-handed.
 class CopyThreads {
  public:
   // How many jobs may be posted in a direction, counting from the oldest that is not done.
@@ -41,11 +41,18 @@ class CopyThreads {
 
   void post(Direction direction, CopyJob& job);
 
+  void favour(Direction direction) {
+    if (favoured_ != direction) favoured_ = direction;  // a store would disturb every reader
+  }
+
   // Does one part of a job on this thread, if any is waiting.
   bool help();
 
+  // With enough threads awake, the posting thread does more good by keeping the link busy.
+  bool are_short_handed() const { return std::ssize(threads_) - sleepers_ < 7; }
+
  private:
-  static constexpr Index most_parts = 64;
+  static constexpr Index most_parts = 32;
 
   struct Part {
     CopyJob* job;
@@ -62,6 +69,7 @@ class CopyThreads {
   void serve();
 
   std::array<PartQueue, 2> queues_;
+  alignas(64) std::atomic<Direction> favoured_ = up;
   alignas(64) std::atomic<int> bell_ = 0;
   std::atomic<int> sleepers_ = 0;
   std::atomic<bool> stopping_ = false;

@@ -97,9 +97,9 @@ Mark Ferry::proceed(Lane lane) {
   return end;
 }
 
-bool Ferry::reached(const Mark& mark, Index Steps::*stage) const {
+bool Ferry::reached(const Mark& mark) const {
   for (int lane = 0; lane < lane_count; ++lane) {
-    if (lanes_[lane].*stage < mark.steps[lane]) return false;
+    if (lanes_[lane].complete < mark.steps[lane]) return false;
   }
   return true;
 }
@@ -125,30 +125,30 @@ bool Ferry::board(Direction direction) {
   return steps.boarded != before;
 }
 
+// Waiting is done here rather than by OpenCL's wait lists, over which NVIDIA's driver runs the
+// kernels of different queues one after another.
+bool Ferry::may_enqueue(Lane lane, const Step& step) const {
+  for (int other = 0; other < lane_count; ++other) {
+    const Steps& steps = lanes_[other];
+    const Index past = &queue(other) == &queue(lane) ? steps.enqueued : steps.complete;
+    if (past < step.after.steps[other]) return false;
+  }
+  return step.job.is_done();
+}
+
 bool Ferry::enqueue(Lane lane) {
   Steps& steps = lanes_[lane];
   const Index before = steps.enqueued;
-  for (; steps.enqueued < (is_transfer(lane) ? steps.boarded : steps.recorded());
-       ++steps.enqueued) {
+  const Index last = is_transfer(lane) ? steps.boarded : steps.recorded();
+  for (; steps.enqueued < last && may_enqueue(lane, steps[steps.enqueued]); ++steps.enqueued) {
     Step& step = steps[steps.enqueued];
-    if (!step.job.is_done() || !reached(step.after, &Steps::enqueued)) break;
-
-    std::array<cl_event, lane_count> events{};
-    std::size_t count = 0;
-    for (int other = 0; other < lane_count; ++other) {
-      const Index needed = step.after.steps[other];
-      if (needed > lanes_[other].complete && &queue(other) != &queue(lane)) {
-        events[count++] = lanes_[other][needed - 1].event.get();
-      }
-    }
-    const std::span after(events.data(), count);
-    if (options_.timeline != nullptr) step.enqueued_at = Clock::now();
+    step.enqueued_at = Clock::now();
     if (lane == upload_lane) {
-      step.event = queue(lane).write(step.buffer, step.bytes.begin, step.job.pinned, after);
+      step.event = queue(lane).write(step.buffer, step.bytes.begin, step.job.pinned);
     } else if (lane == download_lane) {
-      step.event = queue(lane).read(step.buffer, step.bytes.begin, step.job.pinned, after);
+      step.event = queue(lane).read(step.buffer, step.bytes.begin, step.job.pinned);
     } else {
-      step.event = queue(lane).launch(step.launch, after);
+      step.event = queue(lane).launch(step.launch);
       ++launches_;
     }
   }
@@ -163,7 +163,7 @@ bool Ferry::complete(Lane lane) {
   const Index before = steps.complete;
   for (; steps.complete < steps.enqueued; ++steps.complete) {
     Step& step = steps[steps.complete];
-    if (!reached(step.after, &Steps::complete) || !step.event.is_complete()) break;
+    if (!reached(step.after) || !step.event.is_complete()) break;
     if (options_.timeline != nullptr) trace(lane, step);
     if (lane == download_lane) threads_.post(down, step.job);
   }
@@ -184,6 +184,14 @@ bool Ferry::retire(Lane lane) {
   return steps.retired != before;
 }
 
+// All other work waits for the uploads, until results pile up and would stall the link.
+Direction Ferry::most_urgent() {
+  Steps& steps = lanes_[download_lane];
+  if (steps.complete == steps.retired) return up;
+  const Index waiting = steps[steps.complete - 1].ring_end - rings_[down].tail;
+  return waiting >= options_.ring_bytes / 2 ? down : up;
+}
+
 // One round of all that can be done without waiting, in the order in which data flows.
 bool Ferry::advance() {
   bool moved = board(up);
@@ -194,6 +202,7 @@ bool Ferry::advance() {
     moved |= complete(lane);
     moved |= retire(lane);
   }
+  threads_.favour(most_urgent());
   return moved;
 }
 
@@ -201,7 +210,7 @@ void Ferry::work_until(Index backlog) {
   if (backlog_ <= backlog) return;
   auto busy = Clock::now();
   while (backlog_ > backlog) {
-    if (advance() || threads_.help()) {
+    if (advance() || (threads_.are_short_handed() && threads_.help())) {
       busy = Clock::now();
     } else if (Clock::now() - busy < patience_) {
       relax();

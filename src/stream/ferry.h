@@ -123,11 +123,13 @@ class Ferry {
   const device::Queue& queue(int lane) const { return queues_[lane % queues_.size()]; }
   Step& record(Lane lane, const Mark& after);
   Mark proceed(Lane lane);
-  bool reached(const Mark& mark, Index Steps::*stage) const;
+  bool reached(const Mark& mark) const;
+  bool may_enqueue(Lane lane, const Step& step) const;
   bool board(Direction direction);
   bool enqueue(Lane lane);
   bool complete(Lane lane);
   bool retire(Lane lane);
+  Direction most_urgent();
   bool advance();
   void work_until(Index backlog);
   void wait_for_oldest();

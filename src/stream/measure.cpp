@@ -27,12 +27,15 @@ void verify_last_column(Trip& trip, const Matrix<const T>& a, const Resident<T>&
   const Index order = a.rows;
   std::vector<T> column(order);
   trip.perform([&] {
-    download(trip, c.col_block({order - 1, order}), T{0}, {column.data(), order, 1}, {0, order}, {0, 1}, {});
+    download(trip, c.col_block({order - 1, order}), T{0}, {column.data(), order, 1}, {0, order},
+             {0, 1}, {});
   });
-  const double tolerance = std::numeric_limits<Real<T>>::epsilon() * static_cast<double>(order * order);
+  const double tolerance =
+      std::numeric_limits<Real<T>>::epsilon() * static_cast<double>(order * order);
   for (Index i = order - 1; i >= 0; i -= 61) {
     double exact = 0;
-    for (Index k = 0; k < order; ++k) exact += double{std::real(a(i, k))} * std::real(a(k, order - 1));
+    for (Index k = 0; k < order; ++k)
+      exact += double{std::real(a(i, k))} * std::real(a(k, order - 1));
     if (!(std::abs(Complex128(column[i]) - exact) <= tolerance)) {
       throw Error("the multiply kernel gave a wrong result while it was timed");
     }
@@ -112,7 +115,8 @@ double copy_rate(Station& station, std::span<const double> source) {
     for_each_piece({0, count}, trip.ferry().largest_chunk() / 8, [&](Range piece) {
       const Matrix<const double> from{&source[piece.begin], piece.size(), 1};
       trip.ferry().rehearse(piece.size() * 8, [&](std::byte* pinned, Range bytes) {
-        gather(from, reinterpret_cast<double*>(pinned), {bytes.begin / 8, bytes.end / 8});
+        gather(from, reinterpret_cast<double*>(pinned), {bytes.begin / 8, bytes.end / 8},
+               trip.tuning().stores());
       });
     });
   });

@@ -49,6 +49,9 @@ class Multiplier {
   // A multiply starts at a row and a column that are multiples of this, and at such a k.
   Index grain() const { return std::max({shape_.tile_m(), shape_.tile_n(), shape_.slice()}); }
 
+  // The most rows that one solve takes. They make whole tiles and slices, whatever the shape.
+  Index diagonal_block() const { return 128 / parts(type_); }
+
   Index packed_bytes(Side side, Index rows, Index depth) const;
   Packed packed(cl_mem buffer, Side side, Index depth) const;
 
@@ -84,8 +87,8 @@ class Multiplier {
   template <class T>
   device::Launch solve(const Packed& a, bool is_unit, const Packed& x, const Resident<T>& b,
                        T alpha) const {
-    return device::Launch(triangle_kernel("solve"), {ceil_div(b.cols, narrow_group), 1},
-                          {narrow_group, 1})
+    const device::Extents group = {8 * a.parts, diagonal_block() / strip};
+    return device::Launch(triangle_kernel("solve"), {ceil_div(b.cols, group[0]), 1}, group)
         .with(a, x, b, alpha, cl_int{is_unit});
   }
 

@@ -45,8 +45,8 @@ class Pipeline {
     for_each_piece(product_.c.all_rows(), blocking_.rows, [&](Range rows) {
       for_each_piece(product_.c.all_cols(), blocking_.cols, [&](Range cols) {
         if (product_.c.stored_cols(rows).within(cols).empty()) return;
-        const Range ks =
-            product_.a.is_mirrored() ? product_.a.all_cols() : product_.a.with_diagonal().stored_cols(rows);
+        const Range ks = product_.a.is_mirrored() ? product_.a.all_cols()
+                                                  : product_.a.with_diagonal().stored_cols(rows);
         for_each_piece(ks, blocking_.depth, [&](Range slab) {
           record_slab({rows, cols, slab, slab.begin == ks.begin, slab.end == ks.end});
         });

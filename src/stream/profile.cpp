@@ -31,6 +31,7 @@ Fields fields_of(Index& version, Tuning& tuning) {
                                  {prefix + "swath", &shape.swath}});
   }
   fields.insert(fields.end(), {{"ring_kib", &tuning.ring_kib},
+                               {"cached_stores", &tuning.cached_stores},
                                {"chunk_kib", &tuning.chunk_kib},
                                {"panels", &tuning.panels},
                                {"narrowest_panel", &tuning.narrowest_panel},

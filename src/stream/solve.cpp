@@ -14,14 +14,11 @@ enum Buffer : unsigned char { triangle_buffer = 0, b_buffers = 1, x_buffers = 3,
 template <class T>
 class Substitution {
  public:
-  // Whole tiles and slices, whatever the kernel's shape.
-  static constexpr Index diagonal_block = 128 / parts(type_of<T>);
-
   Substitution(Trip& trip, const Multiplier& multiplier, const Solve<T>& system)
       : trip_(trip), multiplier_(multiplier), system_(system), order_(system.b.rows) {
     const Tuning& tuning = trip.tuning();
-    height_ =
-        round_up(std::clamp<Index>(order_ / tuning.panels, 1, tuning.widest_panel), diagonal_block);
+    height_ = round_up(std::clamp<Index>(order_ / tuning.panels, 1, tuning.widest_panel),
+                       multiplier.diagonal_block());
     width_ = std::min(system.b.cols, round_up(tuning.piece_kib * 1024 / 4 / height_ + 1, 128));
     // A narrow block would leave most of the device idle; a smaller triangle is the better way.
     while (!fits() && width_ > std::max<Index>(order_ / 2, 128)) width_ = ceil_div(width_, 2);
@@ -78,7 +75,7 @@ class Substitution {
     };
     const bool is_unit = system_.a.structure == Structure::unit;
     take_off({0, top}, b.all_rows());
-    for_each_piece(b.all_rows(), diagonal_block, [&](Range rows) {
+    for_each_piece(b.all_rows(), multiplier_.diagonal_block(), [&](Range rows) {
       const Index k = top + rows.begin;
       last = trip_.ferry().launch(
           lane,
@@ -101,7 +98,7 @@ class Substitution {
 
 template <class T>
 Index solve(Trip& trip, const Multiplier& multiplier, const Solve<T>& system) {
-  constexpr Index block = Substitution<T>::diagonal_block;
+  const Index block = multiplier.diagonal_block();
   Substitution<T> substitution(trip, multiplier, system);
   if (system.b.rows > block && !substitution.fits()) return round_up(system.b.rows / 2, block);
   substitution.record();

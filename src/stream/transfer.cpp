@@ -54,7 +54,8 @@ template <class T>
 Mark upload(Trip& trip, const Matrix<const T>& host, const Resident<T>& image, const Mark& after) {
   Mark end = after;
   for_each_chunk(image, trip.chunk_bytes(), [&](Range rows, Range cols) {
-    end = trip.ferry().upload(chunk_of(image, host, rows, cols, gather<T>), after);
+    end = trip.ferry().upload(
+        chunk_of(image, host, rows, cols, gather_with<T>(trip.tuning().stores())), after);
   });
   return end;
 }

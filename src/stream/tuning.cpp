@@ -51,7 +51,7 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
   }
   const Index width = 16 / real_size;
   const Index tensor = tensor_architecture(device);
-  const KernelShape large{tensor, width, 8 / width, 8, 16, 16, 8, 1};
+  const KernelShape large{tensor, width, 8 / width, 8, 16, 16, 8, 1, 16};
   const KernelShape small{tensor, width, 4 / width, 4, 8, 8, 8, 1};
   // Integrated GPUs have few registers for each work-item.
   if (!device.shares_host_memory && objection(large, real_size, device) == nullptr) return large;
@@ -62,11 +62,13 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
 }  // namespace
 
 Tuning default_tuning(const device::Description& device) {
+  const Index ring_kib = device.shares_host_memory ? 16 * 1024 : 32 * 1024;
   return {.kernels = {default_shape(4, device), default_shape(8, device)},
-          .ring_kib = device.shares_host_memory ? 16 * 1024 : 64 * 1024,
+          .ring_kib = ring_kib,
+          .cached_stores = suits_cached_stores(ring_kib * 1024) ? 1 : 0,
           .chunk_kib = 4 * 1024,
           .panels = 16,
-          .narrowest_panel = 256,
+          .narrowest_panel = 512,
           .widest_panel = 1024,
           .piece_kib = 16 * 1024};
 }
@@ -81,6 +83,7 @@ std::optional<std::string> objection(const Tuning& tuning, const device::Descrip
       !is_power_of_two(tuning.chunk_kib, tuning.ring_kib / 2) || tuning.chunk_kib < 64) {
     return "ring_kib and chunk_kib are powers of two, with 64 <= chunk_kib < ring_kib <= 65536";
   }
+  if (tuning.cached_stores != 0 && tuning.cached_stores != 1) return "cached_stores is 0 or 1";
   for (const Index size : {tuning.panels, tuning.narrowest_panel, tuning.piece_kib}) {
     if (size < 1 || size > (1 << 20)) return "panels, their widths and piece_kib are 1 to 1048576";
   }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "device/catalog.h"
+#include "stream/copy_bytes.h"
 
 namespace ferryblas::stream {
 
@@ -33,12 +34,14 @@ struct KernelShape {
 struct Tuning {
   std::array<KernelShape, 2> kernels;  // for single and for double precision
   Index ring_kib = 0;                  // pinned memory for each direction
+  Index cached_stores = 0;             // 1 to fill that memory through the cache
   Index chunk_kib = 0;                 // the most that one transfer moves
   Index panels = 0;                    // how many an operand is sent in
   Index narrowest_panel = 0;           // in rows
   Index widest_panel = 0;
   Index piece_kib = 0;  // of c, were it in double precision, for one launch
 
+  Stores stores() const { return cached_stores != 0 ? Stores::cached : Stores::streaming; }
   KernelShape& kernel(Type type) { return kernels[is_double(type) ? 1 : 0]; }
   const KernelShape& kernel(Type type) const { return kernels[is_double(type) ? 1 : 0]; }
 
