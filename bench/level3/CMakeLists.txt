@@ -1,0 +1,7 @@
+find_package(CLI11 QUIET)
+if(NOT CLI11_FOUND)
+  return()
+endif()
+add_executable(bench_parts parts.cpp kernels.cpp trace.cpp)
+target_link_libraries(bench_parts PRIVATE ferryblas_stream CLI11::CLI11)
+target_compile_options(bench_parts PRIVATE -O1)

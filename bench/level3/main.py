@@ -1,0 +1,98 @@
+"""Times level 3 from host arrays to a host result, beside the peers that are installed."""
+
+import argparse
+import json
+import os
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import cases
+import libraries
+import report
+from worker import Loader, Worker
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
+    parser.add_argument("--out", type=Path, default=Path("build/results"), help="for the results")
+    parser.add_argument("--largest", type=int, choices=[1 << power for power in range(9, 16)],
+                        help="the largest order; by default one that suits the machine")
+    parser.add_argument("--variants", action="store_true",
+                        help="also time the other transposes, sides and triangles")
+    parser.add_argument("--huge-pages", action="store_true",
+                        help="ask for huge pages, as NumPy does and malloc does not")
+    parser.add_argument("--patience", type=float, default=4,
+                        help="leave out a peer that would need more seconds than this for one call")
+    return parser.parse_args()
+
+
+def suitable_order(multiply_rate: float) -> int:
+    """A product of under half a second, with room for six processes' operands."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    order = 16384
+    while order > 512 and (2 * order**3 > multiply_rate / 2 or 200 * order**2 > memory):
+        order //= 2
+    return order
+
+
+def main() -> None:
+    options = parse_arguments()
+    os.environ["NUMPY_MADVISE_HUGEPAGE"] = str(int(options.huge_pages))
+    options.out.mkdir(parents=True, exist_ok=True)
+    rates = json.loads(subprocess.check_output([options.build / "bin/bench_parts", "rates"]))
+    largest = options.largest or suitable_order(rates["multiply"])
+    sweep, assorted = cases.sweep(largest), cases.assorted(largest)
+
+    library = str((options.build / "lib/libferryblas.so").resolve())
+    loaders: list[tuple[str, Loader]] = [
+        ("ferryblas", partial(libraries.ferryblas, library)),
+        ("OpenBLAS", libraries.openblas),
+        *(("NVBLAS", partial(libraries.nvblas, tile, options.out)) for tile in (2048, 4096, 8192)),
+        ("cuBLAS, resident", libraries.Cublas),
+    ]
+    operand_bytes = max(case.largest_operand_bytes for case in sweep + assorted)
+    peers = [(name, Worker(loader, operand_bytes)) for name, loader in loaders[1:]]
+    for _, worker in peers:
+        worker.is_installed.result()
+    ours = Worker(loaders[0][1], operand_bytes)  # last, so that it measures a quiet machine
+
+    title = f"{rates['device']}, {len(os.sched_getaffinity(0))} cores"
+    lines = [
+        f"{title}. Link {rates['upload'] / 1e9:.0f} GB/s up and {rates['download'] / 1e9:.0f} down,"
+        f" host copy {rates['copy'] / 1e9:.0f} GB/s. Median milliseconds.\n",
+        report.HEADER,
+    ]
+    print(*lines, sep="\n", flush=True)
+    rows = []
+    for case in sweep + assorted:
+        row = report.Row(case, {})
+        for name, worker in [("ferryblas", ours), *peers]:
+            seconds = worker.time(case, float("inf") if worker is ours else options.patience)
+            if seconds:
+                row.seconds[name] = min(seconds, row.seconds.get(name, seconds))
+            if worker is ours and options.variants and largest // 4 <= case.n < largest:
+                row.slowest_variant = max(
+                    (ours.time(other, float("inf")) or 0, other.flags)
+                    for other in cases.variants(case)
+                )
+        up, down = case.traffic
+        row.seconds["Floor"] = max(
+            up / rates["upload"],
+            down / rates["download"],
+            (up + down) / rates["copy"],
+            row.seconds.get("cuBLAS, resident", 0),
+        )
+        rows.append(row)
+        lines.append(report.line(row))
+        print(lines[-1], flush=True)
+
+    (options.out / "level3.md").write_text("\n".join(lines) + "\n")
+    report.plot_sweep(rows[: len(sweep)], title, options.out / "dgemm.png")
+    report.plot_gains(rows, title, options.out / "gains.png")
+    print(f"The table and plots are in {options.out}")
+
+
+if __name__ == "__main__":
+    main()
