@@ -4,8 +4,8 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <experimental/source_location>
 #include <memory>
-#include <source_location>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -14,7 +14,8 @@
 
 namespace ferryblas::device {
 
-using Where = std::source_location;
+// Clang before 16 cannot parse libstdc++'s std::source_location.
+using Where = std::experimental::source_location;
 
 [[noreturn]] void fail(cl_int status, std::string_view call, std::string_view log = {},
                        Where where = Where::current());
