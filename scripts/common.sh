@@ -4,6 +4,11 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+fail() {
+  echo "$*" >&2
+  exit 2
+}
+
 # Installs those of the named Debian packages that are missing. With none missing it needs neither
 # root nor the network.
 install_packages() {
