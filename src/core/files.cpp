@@ -1,6 +1,7 @@
 #include "core/files.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,7 +37,8 @@ fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
 std::optional<std::string> read_private_file(const fs::path& path) {
   if (!path.is_absolute()) return std::nullopt;
-  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  // Opening a pipe in its place must not wait for a writer.
+  const File file(fdopen(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "rb"), std::fclose);
   struct stat status {};
   if (!file || fstat(fileno(file.get()), &status) != 0) return std::nullopt;
   const bool ours = status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
@@ -47,6 +49,8 @@ std::optional<std::string> read_private_file(const fs::path& path) {
 }
 
 bool write_private_file(const fs::path& path, std::string_view contents) {
+  rlimit size{};  // a write beyond this would end the process with SIGXFSZ
+  if (getrlimit(RLIMIT_FSIZE, &size) == 0 && contents.size() > size.rlim_cur) return false;
   if (!path.is_absolute() || !make_private_folder(path.parent_path())) return false;
   std::string draft = path.string() + ".XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <csignal>
 #include <thread>
 #include <utility>
@@ -32,6 +33,14 @@ std::thread start_thread(const char* name, Body&& body) {
   std::thread thread(std::forward<Body>(body));
   pthread_setname_np(thread.native_handle(), name);
   return thread;
+}
+
+// For the rare waits around fork and exit, where a lock might be left held.
+template <class Condition>
+void poll_until(std::chrono::steady_clock::time_point deadline, Condition condition) {
+  while (!condition() && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 }  // namespace ferryblas

@@ -1,10 +1,13 @@
 #include "device/catalog.h"
 
+#include "core/fork.h"
 #include "core/text.h"
 #include "device/driver_scope.h"
 #include "device/opencl.h"
 
 #include <CL/cl_ext.h>
+
+#include <cstdio>
 
 namespace ferryblas::device {
 namespace {
@@ -62,15 +65,31 @@ std::vector<Id> ids(std::string_view call, cl_int none, List list, Keys... keys)
   return found;
 }
 
+// A platform or a device that fails is left out, unless no other is left.
 std::vector<Description> survey() {
   const DriverScope scope;
+  const ForkDeferred while_drivers_load;
   std::vector<Description> devices;
+  std::optional<Error> failure;
+  const auto attempt = [&](auto step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      failure = error;
+    }
+  };
   for (auto* platform :
        ids<cl_platform_id>("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, clGetPlatformIDs)) {
-    for (auto* id : ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, clGetDeviceIDs,
-                                      platform, CL_DEVICE_TYPE_ALL)) {
-      devices.push_back(describe(platform, id));
-    }
+    attempt([&] {
+      for (auto* id : ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, clGetDeviceIDs,
+                                        platform, CL_DEVICE_TYPE_ALL)) {
+        attempt([&] { devices.push_back(describe(platform, id)); });
+      }
+    });
+  }
+  if (failure && devices.empty()) throw Error(*failure);
+  if (failure) {
+    std::fprintf(stderr, "ferryblas: warning: an OpenCL device is left out: %s\n", failure->what());
   }
   return devices;
 }

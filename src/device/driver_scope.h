@@ -3,35 +3,36 @@
 
 #include <array>
 #include <csignal>
+#include <optional>
+#include <set>
+#include <string>
 
 #include "core/thread.h"
+#include "device/visit.h"
 
 namespace ferryblas::device {
 
-// PoCL and LLVM install signal handlers of their own. This puts the program's back.
+// PoCL and LLVM install signal handlers, a signal stack and exit handlers, and set a variable.
+// This undoes what is theirs, and keeps what the program's other threads change meanwhile.
 class DriverScope {
  public:
-  DriverScope() {
-    for (int signal = 1; signal < standard_signals; ++signal) {
-      sigaction(signal, nullptr, &handlers_[signal]);
-    }
-  }
-  ~DriverScope() {
-    for (int signal = 1; signal < standard_signals; ++signal) {
-      struct sigaction now {};
-      sigaction(signal, nullptr, &now);
-      if (now.sa_handler != handlers_[signal].sa_handler) {
-        sigaction(signal, &handlers_[signal], nullptr);
-      }
-    }
-  }
+  // Throws Unavailable at a moment when the driver would crash or hang.
+  DriverScope();
+  ~DriverScope();
   DriverScope(const DriverScope&) = delete;
   DriverScope& operator=(const DriverScope&) = delete;
 
  private:
   static constexpr int standard_signals = 32;
+
+  void restore_handlers() const;
+
+  Visit visit_;
   SignalsBlocked blocked_;
+  std::set<std::string> libraries_;
   std::array<struct sigaction, standard_signals> handlers_{};
+  stack_t signal_stack_{};
+  std::optional<std::string> variable_;
 };
 
 }  // namespace ferryblas::device

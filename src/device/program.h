@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -18,6 +19,7 @@ struct Kernel {
   std::string name;
   Handle<cl_kernel> handle;
   std::mutex arguments;  // they belong to the kernel until it is enqueued
+  std::atomic<bool> has_run = false;
 };
 
 using Extents = std::array<Index, 2>;

@@ -62,7 +62,17 @@ Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to) const {
   });
 }
 
+// A driver may put off compiling a kernel until it first runs.
 Event Queue::launch(const Launch& launch) const {
+  if (launch.kernel_->has_run) return enqueue(launch);
+  const DriverScope scope;
+  Event event = enqueue(launch);
+  event.wait();
+  launch.kernel_->has_run = true;
+  return event;
+}
+
+Event Queue::enqueue(const Launch& launch) const {
   std::array<std::size_t, 2> items{};
   std::array<std::size_t, 2> group{};
   for (const int axis : {0, 1}) {

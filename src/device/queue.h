@@ -54,6 +54,8 @@ class Queue {
   Buffer allocate(Index bytes) const;
 
  private:
+  Event enqueue(const Launch& launch) const;
+
   cl_context context_;
   Handle<cl_command_queue> handle_;
 };

@@ -60,8 +60,10 @@ struct Signature<Convention, Int, Returned (*const)(Call&, Values...)> {
 
 // A call from its entry to its return. One that is never routed still gets its line in the log.
 struct Entry : Call {
-  ~Entry() {
-    if (!is_routed) route::log_settled_call(*this);
+  ~Entry() noexcept(false) {
+    if (is_routed) return;
+    routine.check_caller(family, caller);  // half of a 64-bit length may look like no work
+    route::log_settled_call(*this);
   }
 };
 

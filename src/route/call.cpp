@@ -1,5 +1,6 @@
 #include "route/call.h"
 
+#include "device/visit.h"
 #include "ferryblas_error.h"
 #include "host/compute.h"
 #include "route/clock.h"
@@ -22,22 +23,26 @@ struct Ways {
   Task finish_on_host;
 };
 
-// False if the device failed and the host finished the call.
-bool try_device(const Call& call, const Work& work, const host::Library* library,
-                const Ways& ways) {
+// Null, or why the host had to finish the call.
+const char* try_device(const Call& call, const Work& work, const host::Library* library,
+                       const Ways& ways) {
+  const char* mishap = nullptr;
   try {
+    const device::Visit visit(/*is_last_resort=*/library == nullptr);
     ways.on_device();
+  } catch (const device::Unavailable&) {
+    if (library == nullptr) throw;
+    mishap = "device unavailable";
   } catch (const std::exception& failure) {
     const auto* error = dynamic_cast<const Error*>(&failure);
     const bool nothing_fits = settings().mode == Mode::automatic && error != nullptr &&
                               error->status() == out_of_device_memory;
     if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
     if (!nothing_fits) note_device_failure(call.name, failure);
-    ways.finish_on_host();
-    return false;
+    mishap = nothing_fits ? "device full" : "device failed";
   }
-  note_device_success(work.type, work.is_level3);
-  return true;
+  mishap != nullptr ? ways.finish_on_host() : note_device_success(work.type, work.is_level3);
+  return mishap;
 }
 
 [[noreturn]] void throw_with_context(const Call& call, const Error& error, bool lacks_host) {
@@ -54,6 +59,7 @@ bool try_device(const Call& call, const Work& work, const host::Library* library
 
 void perform(Call& call, Shape shape, const Work& work, const Ways& ways) {
   const KeepErrno keep_errno;
+  device::precede_all_at_exit();
   bool lacks_host = false;
   try {
     const host::Library* library = call.routine.bind(call.name, call.family, call.caller);
@@ -61,13 +67,14 @@ void perform(Call& call, Shape shape, const Work& work, const Ways& ways) {
     const Plan plan(call, shape, work, library);
     const Index start = now();
     if (plan.route() == Route::host) ways.on_host();
-    const bool as_planned = plan.route() == Route::host || try_device(call, work, library, ways);
+    const char* mishap =
+        plan.route() == Route::device ? try_device(call, work, library, ways) : nullptr;
     const Index elapsed = now() - start;
     // A failure counts as the device's time, so that auto soon stops trying where nothing fits.
     plan.learn(elapsed);
-    const Route route = as_planned ? plan.route() : Route::host;
+    const Route route = mishap == nullptr ? plan.route() : Route::host;
     call.routine.count(route, elapsed, work.operations);
-    log_call(call, shape, route, as_planned ? plan.reason() : "device failed", elapsed);
+    log_call(call, shape, route, mishap == nullptr ? plan.reason() : mishap, elapsed);
   } catch (const Error& error) {
     throw_with_context(call, error, lacks_host);
   }
@@ -99,7 +106,8 @@ void perform_typed(Call& call, Shape shape, const Operation<T>& operation, Task 
   const auto on_device = [&] { stream::run(operation, unfinished); };
   const auto finish = [&] {
     const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
-    if (only != nullptr && is_all_of(operation, *only)) return on_host();
+    const bool never_began = unfinished.empty();
+    if (never_began || (only != nullptr && is_all_of(operation, *only))) return on_host();
     for (const auto& part : unfinished) {
       std::visit([&](const auto& rest) { host::compute(*call.binding().library, rest); }, part);
     }

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "device/catalog.h"
+#include "device/visit.h"
 
 namespace ferryblas::route {
 namespace {
@@ -48,6 +49,7 @@ void note_device_failure(const char* routine, const std::exception& failure) {
 bool is_device_given_up() { return failures_in_a_row >= failures_to_give_up; }
 
 void warn_once(const std::string& consequence, const std::exception& failure) {
+  if (dynamic_cast<const device::Unavailable*>(&failure) != nullptr) return;
   if (warned.exchange(true)) return;
   dprintf(STDERR_FILENO, "ferryblas: warning: %s: %s\n", consequence.c_str(), failure.what());
 }

@@ -1,5 +1,6 @@
 #include "route/routine.h"
 
+#include "core/fork.h"
 #include "core/settings.h"
 #include "route/untouched.h"
 
@@ -20,16 +21,22 @@ void Routine::enlist(const char* name) {
 
 Routine* Routine::first() { return newest; }
 
+void Routine::check_caller(host::Family family, const void* caller) {
+  if (family != host::Family::plain || caller_checked_) return;
+  const KeepErrno keep_errno;
+  const ForkDeferred deferred;
+  host::refuse_wide_caller(caller);
+  caller_checked_ = true;
+}
+
 const host::Library* Routine::bind(const char* name, host::Family family, const void* caller) {
   Binding& binding = bindings_[static_cast<int>(family)];
   if (binding.library != nullptr && !settings().forbids_host_blas()) return binding.library;
 
   const KeepFloatingPoint keep;  // loading a library runs its constructors
+  const ForkDeferred deferred;
   enlist(name);
-  if (family == host::Family::plain && !caller_checked_) {
-    host::refuse_wide_caller(caller);
-    caller_checked_ = true;
-  }
+  check_caller(family, caller);
   const host::Library* library = host::library(family);
   if (library != nullptr) {
     binding.fortran = library->fortran(name);

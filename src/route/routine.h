@@ -34,6 +34,9 @@ class Routine {
 
   const Binding& binding(host::Family family) const { return bindings_[static_cast<int>(family)]; }
 
+  // Throws if the routine's first caller passes 64-bit integers under a plain name.
+  void check_caller(host::Family family, const void* caller);
+
   // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
   const host::Library* bind(const char* name, host::Family family, const void* caller);
 

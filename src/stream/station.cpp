@@ -6,6 +6,7 @@
 #include "core/node.h"
 #include "core/settings.h"
 #include "core/thread.h"
+#include "stream/call_scope.h"
 #include "stream/check.h"
 #include "stream/profile.h"
 
@@ -122,16 +123,19 @@ Index Station::memory_allowance() const {
   return device.shares_host_memory ? std::min(share, 120 * mib) : share;
 }
 
-void Station::release_when_idle() {
-  std::unique_lock lock(large_.mutex);
-  while (std::chrono::steady_clock::now() < large_.last_used + idle_time) {
-    const auto due = large_.last_used + idle_time;
-    lock.unlock();
+void Station::release_when_idle() try {
+  for (auto due = std::chrono::steady_clock::now() + idle_time;;) {
     std::this_thread::sleep_until(due);
-    lock.lock();
+    const CallScope scope;
+    const std::lock_guard lock(large_.mutex);
+    due = large_.last_used + idle_time;
+    if (std::chrono::steady_clock::now() < due) continue;
+    large_.workspace->release();
+    janitor_is_waiting_ = false;
+    return;
   }
-  large_.workspace->release();
-  janitor_is_waiting_ = false;
+} catch (const device::Unavailable&) {
+  // The end of the process gives the buffers back.
 }
 
 }  // namespace ferryblas::stream

@@ -1,0 +1,92 @@
+#include "device/visit.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "core/thread.h"
+
+namespace ferryblas::device {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto longest_wait_for_calls = 30s;
+
+// A call that starts during the exit is safest if it never does: the host BLAS ends too. But an
+// exit handler may be waiting for its thread.
+constexpr auto pause_for_late_calls = 1s;
+
+constinit std::atomic<pid_t> visited_process{0};
+constinit std::atomic<int> visitors{0};
+constinit std::atomic<Clock::time_point> pause_end{};
+constinit std::atomic<bool> has_ended{false};
+constinit thread_local int depth = 0;
+constinit thread_local bool is_exiting = false;
+
+void wait_for_calls() {
+  if (visited_process != 0 && visited_process != getpid()) return;  // they are the parent's
+  is_exiting = true;
+  pause_end = Clock::time_point::max();
+  // A signal handler may exit in the middle of a call, which then holds up the others for good.
+  static const auto deadline = Clock::now() + (depth > 0 ? 0s : longest_wait_for_calls);
+  if (depth > 0) has_ended = true;
+  depth = 0;
+  poll_until(deadline, [] { return visitors == 0; });
+  pause_end = Clock::now() + pause_for_late_calls;
+}
+
+bool try_to_enter() {
+  ++visitors;
+  const Clock::time_point end = pause_end;
+  if (end == Clock::time_point{} || is_exiting || Clock::now() >= end) return true;
+  --visitors;
+  return false;
+}
+
+}  // namespace
+
+Visit::Visit(bool is_last_resort) {
+  if (depth == 0) {
+    if (visited_process == 0) visited_process = getpid();
+    poll_until(Clock::time_point::max(), try_to_enter);
+    if (has_ended && !is_last_resort) {
+      --visitors;
+      throw Unavailable("the process is exiting");
+    }
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ++depth;
+}
+
+Visit::~Visit() {
+  if (--depth > 0) return;
+  std::fesetenv(&callers_);
+  --visitors;
+}
+
+void precede_driver_at_exit() {
+  std::atexit([] {
+    wait_for_calls();
+    has_ended = true;
+  });
+}
+
+void precede_all_at_exit() {
+  struct Sentinel {
+    ~Sentinel() { wait_for_calls(); }
+  };
+  static constinit thread_local bool is_known = false;
+  if (std::exchange(is_known, true)) return;
+  // The main thread's objects are destroyed only by exit, and before it does anything else.
+  if (gettid() == getpid()) {
+    thread_local const Sentinel sentinel;
+  }
+}
+
+bool has_driver_ended() { return has_ended; }
+
+}  // namespace ferryblas::device
