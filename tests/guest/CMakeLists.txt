@@ -1,0 +1,59 @@
+include(../support/pytest.cmake)
+include_directories(. ${PROJECT_SOURCE_DIR}/include)
+
+# Linked ahead of libOpenCL, which does what preloading it would.
+add_library(opencl_shim SHARED support/shim.cpp)
+target_link_libraries(opencl_shim PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.cpp)
+add_library(guest_support OBJECT support/scenario.cpp support/problem.cpp)
+add_executable(test_guest ${scenarios})
+target_link_libraries(test_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)
+
+foreach(topic threads fork exit leaks idle process faults cache)
+  add_command_test(guest_${topic} COMMAND test_guest ${topic})
+endforeach()
+add_command_test(guest_memory COMMAND test_guest memory
+                 ENVIRONMENT FERRYBLAS_HOST_BLAS=${REFERENCE_BLAS_FOLDER}/libblas.so.3)
+
+add_executable(guest_constructor programs/constructor.c)
+add_library(guest_plugin MODULE programs/constructor.c)
+target_link_libraries(guest_constructor PRIVATE ferryblas)
+target_link_libraries(guest_plugin PRIVATE ferryblas)
+add_executable(guest_load programs/load.c)
+target_link_libraries(guest_load PRIVATE ${CMAKE_DL_LIBS})
+find_library(BLAS64_LIBRARY libblas64.so.3)
+if(BLAS64_LIBRARY)  # without it, its test fails
+  add_executable(guest_wide programs/wide.c)
+  target_link_libraries(guest_wide PRIVATE ${BLAS64_LIBRARY})
+endif()
+add_pytest(guest_hosts FILE test_hosts.py)
+
+# The scenarios, the shim and the whole library as one program, which its test builds.
+function(add_sanitized_test name sanitizers)
+  set(program test_guest_${name})
+  set(patterns core device stream host route netlib)
+  list(TRANSFORM patterns REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns} support/*.cpp)
+  set(kernels ${PROJECT_BINARY_DIR}/src/device/kernel_source.cpp)
+  set_source_files_properties(${kernels} PROPERTIES GENERATED ON)
+  add_executable(${program} EXCLUDE_FROM_ALL ${scenarios} ${sources} ${kernels})
+  add_dependencies(${program} ferryblas_device)
+  set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:ferryblas_host,COMPILE_DEFINITIONS>)
+  target_compile_options(${program} PRIVATE -O0 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_precompile_headers(${program} PRIVATE <algorithm> <atomic> <chrono> <complex> <filesystem>
+                            <functional> <map> <mutex> <span> <thread> <variant> <vector>)
+  target_link_options(${program} PRIVATE -fsanitize=${sanitizers})
+  target_link_libraries(${program} PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+
+  add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
+                   --target ${program} --parallel 1)
+  add_command_test(guest_${name} COMMAND ${program} ${ARGN})
+  set_tests_properties(guest_${name}_build PROPERTIES FIXTURES_SETUP ${program} RESOURCE_LOCK build)
+  set_tests_properties(guest_${name} PROPERTIES FIXTURES_REQUIRED ${program})
+endfunction()
+
+add_sanitized_test(tsan thread threads faults_in_axpy exit_while_other_threads idle)
+add_sanitized_test(asan address,undefined threads faults_in_gemv faults_in_dot memory_held)
