@@ -40,13 +40,20 @@ install_test_packages() {
     catch2 python3-pytest python3-hypothesis python3-matplotlib oclgrind libclblast-dev \
     libblas3 libblas-dev libblas-test libblas64-3 liblapack3 \
     python3-numpy python3-scipy libgsl-dev r-base-core octave openmpi-bin hpcc scalapack-mpi-test \
-    dpkg-dev file git pkg-config
+    ccache dpkg-dev file git pkg-config
 }
 
 # build FOLDER [CMAKE OPTION...]
 build() {
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$@"
   cmake --build "$1" --parallel "$(nproc)"
+}
+
+# build_with_tests [CMAKE OPTION...]
+# Through a compiler cache, from which the test of the wheel then takes its objects.
+build_with_tests() {
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache}
+  build "$root/build" -DBUILD_TESTING=ON "$@"
 }
 
 # python_environment NAME

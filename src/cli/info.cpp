@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <string>
 
 #include "cli/commands.h"
 #include "cli/nvidia.h"
+#include "core/settings.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"
-#include "host/library.h"
+#include "route/report.h"
 #include "stream/stream.h"
 
 namespace ferryblas::cli {
@@ -44,22 +46,33 @@ bool print_devices() {
 }
 
 void print_host_blas() {
-  if (const host::Library* blas = host::library(host::Family::plain)) {
-    std::printf("Host BLAS: %s (%s), unless the program has loaded another\n", blas->path.c_str(),
-                blas->kind.c_str());
+  if (const host::Library* blas = route::host_blas()) {
+    std::printf("Host BLAS: %s (%s; threads: %td), unless the program has loaded another\n",
+                blas->path.c_str(), blas->kind.c_str(), blas->threads());
   } else {
     std::puts("Host BLAS: none. Small calls will be slow without one, such as libopenblas0.");
   }
 }
 
+// Which square products go to the device, once it is open.
+std::string device_takes(Type type) {
+  if (settings().mode == Mode::host) return "none (mode is host)";
+  if (settings().mode == Mode::device) return "all (mode is device)";
+  if (route::host_blas() == nullptr) return "all (no host BLAS)";
+  if (!device::catalog()[device::choose(is_double(type)).index].is_gpu) return "none (not a GPU)";
+  const auto order = route::order_from_which_gpu_wins(type);
+  return order ? "n >= " + std::to_string(*order) : "none (host is faster)";
+}
+
 void print_products() {
-  std::printf("\n  %-7s %-22s %s\n", "routine", "device wins from n =", "kernel");
+  std::printf("\n  %-7s  %-22s %s\n", "routine", "the device takes", "kernel");
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     try {
+      const std::string sizes = device_takes(type);
       const std::string kernel = stream::kernel_in_use(type);
-      std::printf("  %cgemm   %-22s %s\n", letter(type), "never", kernel.c_str());
+      std::printf("  %cgemm    %-22s %s\n", letter(type), sizes.c_str(), kernel.c_str());
     } catch (const Error& error) {
-      std::printf("  %cgemm   %s\n", letter(type), error.what());
+      std::printf("  %cgemm    %s\n", letter(type), error.what());
     }
   }
 }

@@ -33,7 +33,7 @@ bool is_address_sanitizer(const fs::path& library) {
 }  // namespace
 
 void require_loadable(const fs::path& library) {
-  if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return;
+  if (dlopen(preloadable_name(library).c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return;
   const std::string cause = dlerror();
   if (cause.find("libOpenCL") == std::string::npos) throw std::runtime_error(cause);
   throw std::runtime_error(

@@ -1,6 +1,6 @@
 #include "cli/process.h"
 
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <string>
 #include <system_error>
 
@@ -38,9 +39,11 @@ int relay_until_exit(pid_t child, const sigset_t& signals) {
   while (checked(waitpid(child, &status, WNOHANG), "waitpid") == 0) {
     siginfo_t signal{};
     if (sigwaitinfo(&signals, &signal) < 0) continue;
-    // What the kernel sends, such as a terminal's Ctrl-C, has reached the child as well.
-    const bool from_a_process = signal.si_code <= 0;
-    if (from_a_process && signal.si_pid != child) kill(child, signal.si_signo);
+    // What a terminal sends has reached the child as well, but for a hang-up, which goes to the
+    // leader of its session alone.
+    const bool from_a_process = signal.si_code <= 0 && signal.si_pid != child;
+    const bool hung_up = signal.si_signo == SIGHUP && getsid(0) == getpid();
+    if (from_a_process || hung_up) kill(child, signal.si_signo);
   }
   return status;
 }
@@ -70,10 +73,12 @@ void become(char* const* command) {
 
 void watch_for_calls(char* const* command) {
   // Each process appends to this file on its first call. It goes by name, because programs close
-  // the descriptors that they inherit, and lives in memory, so that nothing is left behind.
-  const int witness = checked(memfd_create("ferryblas-witness", MFD_CLOEXEC), "memfd_create");
-  set_variable("FERRYBLAS_WITNESS_",
-               "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(witness));
+  // the descriptors that they inherit.
+  std::error_code no_folder;
+  std::string path = std::filesystem::temp_directory_path(no_folder) / "ferryblas-witness-XXXXXX";
+  const int witness = no_folder ? -1 : mkostemp(path.data(), O_CLOEXEC);
+  if (witness < 0) become(command);  // the remark is not worth refusing the command for
+  set_variable("FERRYBLAS_WITNESS_", std::filesystem::absolute(path));
 
   const sigset_t signals = relayed_signals();
   sigset_t inherited_mask;
@@ -88,6 +93,7 @@ void watch_for_calls(char* const* command) {
   }
 
   const int status = relay_until_exit(child, signals);
+  unlink(path.c_str());
   const bool started = !WIFEXITED(status) || (WEXITSTATUS(status) != command_not_found &&
                                               WEXITSTATUS(status) != command_cannot_run);
   if (started && lseek(witness, 0, SEEK_END) == 0) {

@@ -83,7 +83,7 @@ def test_info_names_the_device_the_kernel_and_the_host_blas(pocl_only):
     assert re.search(r"^ *\* 0 .*CPU", info, re.MULTILINE)
     assert re.search(r"^Chosen: .*FERRYBLAS_DEVICE", info, re.MULTILINE)
     assert re.search(r"^Host BLAS: .*blas", info, re.MULTILINE)
-    assert re.search(r"^ *dgemm +never +portable", info, re.MULTILINE)
+    assert re.search(r"^ *dgemm +none \(not a GPU\) +portable", info, re.MULTILINE)
 
 
 def test_info_says_how_to_register_the_driver(container):

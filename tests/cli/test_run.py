@@ -94,6 +94,14 @@ signal.sigwait([signal.SIGINT]); print(signal.sigtimedwait([signal.SIGINT], 0.3)
         assert process.wait() == 0
 
 
+def test_a_hang_up_reaches_the_command(launcher):
+    keyboard, terminal = pty.openpty()
+    code = "print(); time.sleep(60)"
+    with start_python(["setsid", "--ctty", *launcher], code, stdin=terminal) as process:
+        os.close(keyboard)
+        assert process.wait(timeout=30) == -signal.SIGHUP
+
+
 def test_ignored_and_blocked_signals_are_inherited(launcher):
     def prepare():
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -189,6 +197,13 @@ def test_the_summary_says_when_there_was_no_call(command):
     result = run(FERRYBLAS, "run", "--", *command, env={"FERRYBLAS_LOG": " Summary"})
     assert result.stderr.count(NO_CALL) == 1
     assert run(FERRYBLAS, "run", "--", *command).stderr == ""
+
+
+def test_the_summary_leaves_no_file_and_needs_no_folder(tmp_path):
+    watched = [FERRYBLAS, "run", "--log", "summary", "--"]
+    assert "ferryblas" in run(*watched, "ls", tmp_path, env={"TMPDIR": tmp_path}).stdout
+    assert not any(tmp_path.iterdir())
+    run(*watched, "sh", "-c", "exit 3", env={"TMPDIR": tmp_path / "absent"}, status=3)
 
 
 def test_a_call_by_a_child_of_the_command_counts():

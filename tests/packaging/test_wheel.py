@@ -30,10 +30,9 @@ def check_install(requirement, folder):
     assert not [file for file in folder.rglob("*ferryblas*") if file.is_file()]
 
 
-def test_a_built_wheel(git_url, tmp_path):
-    # Offline and unoptimized, to be quick. The next test builds as a user does.
-    quick = ["--no-build-isolation", "--config-settings=cmake.build-type=None"]
-    run(python_of("wheel"), "-m", "pip", "wheel", *quick, "--wheel-dir", tmp_path, git_url)
+def test_a_built_wheel(tmp_path):
+    pip = [python_of("wheel"), "-m", "pip"]
+    run(*pip, "wheel", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT)
     check_install(next(tmp_path.glob("ferryblas-*-py3-none-linux_*.whl")), tmp_path / "my env")
 
 

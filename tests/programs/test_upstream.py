@@ -39,7 +39,7 @@ def check(launcher, python, package, mode, folder, slow):
     modules, selection, routines = {"numpy": numpy_tests, "scipy": scipy_tests}[package](python)
     if mode == "device":
         selection = " and not ".join([f"({selection})", *NEED_CPU_FLAGS])
-    options = ["-q", "--capture=sys", "-p", "no:cacheprovider", "-k", selection]
+    options = ["-q", "--capture=sys", "--assert=plain", "-p", "no:cacheprovider", "-k", selection]
     options += [] if slow else ["-m", "not slow"]
     command = [*launcher, python, "-m", "pytest", *options, "--pyargs", *modules]
     result = run(*command, env=ON_DEVICE | {"FERRYBLAS_MODE": mode}, cwd=folder)
@@ -78,7 +78,10 @@ def test_wheel(name, package, mode, slow, tmp_path):
 @pytest.fixture(scope="module")
 def built_from_source():
     folder = BUILD / "python/source"
-    run(ROOT / "scripts/build-numpy-scipy", "--unoptimized", folder)
+    run("cmake", "--install", BUILD, "--prefix", folder)
+    # The modules link the library by name, so those of an earlier run serve.
+    if not any(folder.glob("lib/python*/site-packages/scipy-*.dist-info")):
+        run(ROOT / "scripts/build-numpy-scipy", "--unoptimized", "--ferryblas", folder, folder)
     return folder / "bin/python"
 
 
