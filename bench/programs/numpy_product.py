@@ -34,7 +34,7 @@ def relative_error(a: Matrix, b: Matrix, c: Matrix) -> float:
 
 
 def measure(size: int) -> Measurement:
-    """The median product of this process, after a first one that warms it up."""
+    """The median of nine products, or of those that start within 3 s, after one to warm up."""
     process = ctypes.CDLL(None)
     has_ferryblas = hasattr(process, "ferryblas_open_device")
     if has_ferryblas and process.ferryblas_open_device(b"d") != 0:
@@ -44,8 +44,8 @@ def measure(size: int) -> Measurement:
     c = a @ b
     if has_ferryblas:
         process.ferryblas_reset_counts()
-    seconds = []
-    for _ in range(5):
+    seconds: list[float] = []
+    while len(seconds) < 9 and sum(seconds) < 3:
         del c  # so that the time includes making the new result, and not freeing the old one
         start = time.perf_counter()
         c = a @ b
@@ -89,6 +89,8 @@ def compare(size: int | None) -> None:
             f"{label:<28}{row.milliseconds:>9.1f}{speed_up:>10.2f}{row.error:>10.1e}{row.kernels:>9}",
             flush=True,
         )
+        if row.kernels > 0:
+            break  # there is no need to force the device
 
     if not all(row.error <= size * sys.float_info.epsilon for row in results):
         sys.exit("A product is wrong.")

@@ -63,7 +63,7 @@ void add_flag(CLI::App& run, const Flag& flag) {
 
 void define_commands(CLI::App& app) {
   app.set_version_flag("--version", "ferryblas " FERRYBLAS_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // so that a misspelt one is named
   CLI::App& run = *app.add_subcommand("run", "Run an unchanged program with ferryblas as its BLAS");
   for (const Flag& flag : flags) add_flag(run, flag);
   run.footer(
@@ -114,6 +114,7 @@ int launch(int argc, char** argv) {
   define_commands(app);
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
     const std::string usage = "usage: ferryblas run [OPTIONS] -- COMMAND [ARGUMENT...]";
     if (const auto extras = app.remaining(/*recurse=*/true); !extras.empty()) {
       throw CLI::ValidationError("'" + extras.front() + "' is not an option; " + usage);

@@ -124,6 +124,8 @@ def test_a_command_that_cannot_start_is_named(launcher, tmp_path):
     ("words", "message"),
     [
         ([], "subcommand is required"),
+        (["inf"], "not expected: inf"),
+        (["--", "true"], "subcommand is required"),
         (["run"], "-- COMMAND"),
         (["run", "--"], "-- COMMAND"),
         (["run", "true"], "'true' is not an option"),

@@ -28,4 +28,4 @@ def assert_complete_and_runs_the_demo(prefix):
     assert Path(preloaded.strip()).samefile(prefix / "lib/libferryblas.so")
     demo = [python_of("numpy2"), ROOT / "bench/programs/numpy_product.py", "--size", 200]
     table = run(*demo, env={"PATH": prefix / "bin"}, cwd=prefix).stdout
-    assert re.search(r"--mode device .* [1-9]\d*$", table, re.MULTILINE)
+    assert re.search(r"^ferryblas run .* [1-9]\d*$", table, re.MULTILINE)

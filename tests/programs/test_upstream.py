@@ -2,7 +2,6 @@
 
 import re
 import sys
-from pathlib import Path
 
 import pytest
 from harness import (
@@ -17,32 +16,39 @@ from harness import (
 )
 from ways_in import WAYS
 
-# They expect an overflow to raise the CPU's flags. docs/programs.md lists them.
-NEED_CPU_FLAGS = []
+# They expect a product to raise the CPU's floating-point flags. docs/programs.md lists them.
+NEED_CPU_FLAGS = ["test_dot_errstate[float64]"]
 
-PRODUCTS = "dot or matmul or TestInner or test_arr_mult"
+# The modules of each suite, the tests to take from them, and routines that these must call.
+SUITES = {
+    "products": (
+        "numpy.{core}.tests.test_multiarray numpy.{core}.tests.test_ufunc"
+        " numpy.{core}.tests.test_regression",
+        "dot or matmul or matvec or vecmat or TestInner or test_arr_mult",
+        "dgemm zgemm dsyrk dgemv ddot",
+    ),
+    "linalg": ("numpy.linalg", "test_", "dgemm zgemm dgemv"),
+    "scipy": (
+        "scipy.linalg.tests.test_blas scipy.linalg.tests.test_fblas"
+        " scipy.linalg.tests.test_cython_blas",
+        "test_",
+        "dgemm zgemm dgemv ddot dtrsm dspmv",
+    ),
+}
 
 
-def numpy_tests(python):
+def check(launcher, python, suite, mode, folder, slow):
+    modules, selection, routines = SUITES[suite]
     version = run(python, "-c", "import numpy; print(numpy.__version__)").stdout
-    core = "core" if version.startswith("1.") else "_core"
-    modules = ["numpy.linalg", f"numpy.{core}.tests.test_multiarray"]
-    return modules, f"not test_multiarray.py or {PRODUCTS}", "dgemm zgemm dgemv ddot"
-
-
-def scipy_tests(_):
-    modules = [f"scipy.linalg.tests.test_{name}" for name in ["blas", "fblas", "cython_blas"]]
-    return modules, "test_", "dgemm zgemm dgemv ddot dtrsm dspmv"
-
-
-def check(launcher, python, package, mode, folder, slow):
-    modules, selection, routines = {"numpy": numpy_tests, "scipy": scipy_tests}[package](python)
+    modules = modules.format(core="core" if version.startswith("1.") else "_core").split()
     if mode == "device":
         selection = " and not ".join([f"({selection})", *NEED_CPU_FLAGS])
     options = ["-q", "--capture=sys", "--assert=plain", "-p", "no:cacheprovider", "-k", selection]
     options += [] if slow else ["-m", "not slow"]
     command = [*launcher, python, "-m", "pytest", *options, "--pyargs", *modules]
-    result = run(*command, env=ON_DEVICE | {"FERRYBLAS_MODE": mode}, cwd=folder)
+    # OpenBLAS's threads spin for each other, which takes minutes beside other tests.
+    env = ON_DEVICE | {"FERRYBLAS_MODE": mode, "OPENBLAS_NUM_THREADS": 1}
+    result = run(*command, env=env, cwd=folder)
     print(result.stdout.splitlines()[-1])
     assert int(re.search(r"(\d+) passed", result.stdout)[1]) > 100
     if mode == "device":
@@ -52,27 +58,28 @@ def check(launcher, python, package, mode, folder, slow):
 
 
 every_mode = pytest.mark.parametrize("mode", ["auto", "device"])
-both_packages = pytest.mark.parametrize("package", ["numpy", "scipy"])
+every_suite = pytest.mark.parametrize("suite", SUITES)
 both_lengths = pytest.mark.parametrize("slow", [False, True], ids=["quick", "whole"])
 
 
 @both_lengths
 @every_mode
-@both_packages
+@every_suite
 @pytest.mark.parametrize("way", WAYS)
-def test_debian(way, package, mode, slow, tmp_path):
-    check(WAYS[way], SYSTEM_PYTHON, package, mode, tmp_path, slow)
+def test_debian(way, suite, mode, slow, tmp_path):
+    check(WAYS[way], SYSTEM_PYTHON, suite, mode, tmp_path, slow)
 
 
 @both_lengths
 @every_mode
 @pytest.mark.parametrize(
-    ("name", "package"), [("numpy2", "numpy"), ("numpy2", "scipy"), ("numpy1", "numpy")]
+    ("name", "suite"),
+    [*(("numpy2", suite) for suite in SUITES), ("numpy1", "products"), ("numpy1", "linalg")],
 )
-def test_wheel(name, package, mode, slow, tmp_path):
+def test_wheel(name, suite, mode, slow, tmp_path):
     if name == "numpy1" and sys.version_info >= (3, 13):
         pytest.skip("no NumPy 1.26 wheel")
-    check(WAYS["preload"], python_of(name), package, mode, tmp_path, slow)
+    check(WAYS["preload"], python_of(name), suite, mode, tmp_path, slow)
 
 
 @pytest.fixture(scope="module")
@@ -86,11 +93,11 @@ def built_from_source():
 
 
 @every_mode
-@both_packages
-def test_source_build(built_from_source, package, mode, tmp_path):
-    check([], built_from_source, package, mode, tmp_path, slow=True)
+@every_suite
+def test_source_build(built_from_source, suite, mode, tmp_path):
+    check([], built_from_source, suite, mode, tmp_path, slow=True)
 
 
 def test_the_docs_name_each_deselected_test():
-    page = Path(ROOT / "docs/programs.md").read_text()
+    page = (ROOT / "docs/programs.md").read_text()
     assert [name for name in NEED_CPU_FLAGS if name not in page] == []
