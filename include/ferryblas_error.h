@@ -14,7 +14,7 @@ class __attribute__((visibility("default"))) Error : public std::runtime_error {
       : std::runtime_error(message), status_(status) {}
 
   // The OpenCL status, or 0 if no OpenCL call is to blame.
-  int status() const noexcept { return status_; }
+  int status() const { return status_; }
 
  private:
   int status_;

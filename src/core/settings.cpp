@@ -111,14 +111,6 @@ const Variable* find_variable(std::string_view name) {
   return nullptr;
 }
 
-// A message is one line, whatever was typed.
-std::string in_quotes(std::string_view text) {
-  std::string line(text);
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' '; }, ' ');
-  return '"' + line + '"';
-}
-
 // Readers hold references without a lock, so no version is ever freed. Equal ones are shared.
 const Settings* keep(const Settings& wanted) {
   struct Version {

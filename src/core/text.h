@@ -22,6 +22,14 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
+// A message is one line, whatever was typed.
+inline std::string in_quotes(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' '; }, ' ');
+  return '"' + line + '"';
+}
+
 // The number that `text` is, from its first character to its last.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {

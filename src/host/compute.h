@@ -7,14 +7,23 @@
 
 namespace ferryblas::host {
 
+// Holds the square of any double, so nothing needs scaling against overflow.
+using Wide = long double;
+static_assert(std::numeric_limits<Wide>::max_exponent >=
+              4 * std::numeric_limits<double>::max_exponent);
+
+// OpenBLAS's sgemm for small matrices reaches 16 columns of its output with 32-bit offsets.
+template <class T>
+constexpr bool is_too_far_apart(Index ldc) {
+  return type_of<T> == Type::s && ldc >= 1 << 27;
+}
+
 template <class T>
 void compute(const Library& library, const Product<T>& product);
 template <class T>
 void compute(const Library& library, const Solve<T>& solve);
 template <class T>
 void compute(const Library& library, const Elementwise<T>& update);
-
-// Throws an Error for a dot, a norm or an absolute sum, which every BLAS has.
 template <class T>
 Reduced compute(const Library& library, const Reduction<T>& reduction);
 

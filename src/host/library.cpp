@@ -9,6 +9,7 @@
 
 #include "core/node.h"
 #include "core/settings.h"
+#include "core/text.h"
 #include "ferryblas_error.h"
 #include "host/fortran.h"
 
@@ -22,7 +23,7 @@ struct Brand {
   const char* count_threads;
   bool has_own_cblas;
 };
-constexpr std::array<Brand, 7> brands{{
+constexpr std::array<Brand, 8> brands{{
     {"OpenBLAS", "openblas_get_config", "openblas_get_num_threads", true},
     {"MKL", "MKL_Get_Version", "MKL_Get_Max_Threads", true},
     {"BLIS", "bli_info_get_version_str", "bli_thread_get_num_threads", false},
@@ -30,6 +31,7 @@ constexpr std::array<Brand, 7> brands{{
     {"ArmPL", "armplversion", "", false},
     {"NVPL", "nvpl_blas_get_version", "nvpl_blas_get_max_threads", false},
     {"ATLAS", "ATL_buildinfo", "", false},
+    {"BLIS", "dgemm_batch_", "", false},  // Debian's build as libblas.so.3 hides BLIS's own names
 }};
 
 constexpr std::array tuned_names{"libopenblas.so.0", "libmkl_rt.so.3", "libmkl_rt.so.2",
@@ -76,11 +78,17 @@ std::optional<Library> adopt(Module module, Family family) {
   Library library;
   library.module = std::move(module);
   library.family = family;
-  void* idamax = library.fortran("idamax");
-  library.gemm = {library.fortran("sgemm"), library.fortran("dgemm"), library.fortran("cgemm"),
-                  library.fortran("zgemm")};
-  library.scal = {library.fortran("sscal"), library.fortran("dscal")};
-  if (idamax == nullptr || library.gemm[1] == nullptr || is_ours(idamax)) return std::nullopt;
+  bool is_whole = true;
+  const auto needed = [&](const char* routine) {
+    void* entry = library.fortran(routine);
+    is_whole = is_whole && entry != nullptr;
+    return entry;
+  };
+  void* idamax = needed("idamax");
+  library.gemm = {needed("sgemm"), needed("dgemm"), needed("cgemm"), needed("zgemm")};
+  library.scal = {needed("sscal"), needed("dscal")};
+  library.sasum = needed("sasum");
+  if (!is_whole || is_ours(idamax)) return std::nullopt;
   if (reads_wide_integers(idamax) != has_wide_integers(family)) return std::nullopt;
   library.path = path_holding(idamax);
   identify(library);
@@ -94,8 +102,8 @@ std::optional<Library> from_setting() {
   if (!library) {
     dprintf(STDERR_FILENO,
             "ferryblas: FERRYBLAS_HOST_BLAS must be none or the path of another BLAS with 32-bit "
-            "integers, not \"%s\"; using the default\n",
-            path.c_str());
+            "integers, not %s; using the default\n",
+            in_quotes(path).c_str());
   }
   return library;
 }

@@ -19,8 +19,11 @@ struct Library {
   bool has_own_cblas = false;   // its cblas_ routines do not call the Fortran ones, which are ours
   int (*count_threads)() = {};  // if it offers that
   Index assumed_threads = 1;    // if not
-  std::array<void*, 4> gemm{};  // by Type, for the arithmetic that we build on them
+
+  // What we build other routines on, by Type. None is null.
+  std::array<void*, 4> gemm{};
   std::array<void*, 2> scal{};
+  void* sasum = nullptr;
 
   // The entry points for a routine such as "dgemm". Null if there is none that is safe to call.
   void* fortran(const char* routine) const;

@@ -107,7 +107,6 @@ void multiply_in_place(const Library& library, const Product<T>& whole) {
   if (stores_all(p.c)) {
     gemm(library, p);
   } else if (std::max(m, n) <= diagonal_block) {
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): gemm fills it
     alignas(T) std::array<std::byte, sizeof(T) * diagonal_block * diagonal_block> storage;
     const Matrix<T> sum{reinterpret_cast<T*>(storage.data()), m, n, 1, m};
     gemm<T>(library, {p.alpha, p.a, p.b, T{0}, sum});
@@ -126,10 +125,7 @@ template <class T>
 Matrix<T> factors_of(Matrix<T> a) {
   const Index widest = std::max(a.band.below, a.band.above);
   if (a.is_mirrored()) a.band = {widest, widest};
-  if (a.structure == Structure::unit) {
-    a.band = {std::max<Index>(a.band.below, 0), std::max<Index>(a.band.above, 0)};
-  }
-  return a;
+  return a.with_diagonal();
 }
 
 // sum += alpha a b for dense a and b, leaving out what lies outside the band of `factors`.
@@ -183,7 +179,8 @@ void multiply(const Library& library, Product<T> p) {
   }
   for (const Product<T>& view : {p, p.transposed()}) {
     const auto c = layout_for_gemm(view.c);
-    if (c && c->trans == 'N' && suits_gemm(view.a) && suits_gemm(view.b)) {
+    const bool c_suits = c && c->trans == 'N' && !is_too_far_apart<T>(c->leading);
+    if (c_suits && suits_gemm(view.a) && suits_gemm(view.b)) {
       return multiply_in_place(library, view);
     }
   }

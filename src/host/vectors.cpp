@@ -2,7 +2,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "ferryblas_error.h"
 #include "host/compute.h"
 
 namespace ferryblas::host {
@@ -36,6 +35,24 @@ double add_up(Index n, Term term) {
   }
   for (Index i = whole; i < n; ++i) lanes[0] += term(i);
   return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+}
+
+template <class T>
+Complex128 dot(const Matrix<const T>& x, const Matrix<const T>& y) {
+  std::conditional_t<is_complex<T>, Complex128, double> sum = 0;
+  for (Index i = 0; i < x.rows; ++i) sum += times(x(i, 0), y(i, 0));
+  return sum;
+}
+
+template <class T>
+double norm(const Matrix<const T>& x) {
+  Wide sum = 0;
+  for (Index i = 0; i < x.rows; ++i) {
+    const Wide real = std::real(x(i, 0));
+    const Wide imaginary = std::imag(x(i, 0));
+    sum += real * real + imaginary * imaginary;
+  }
+  return static_cast<double>(std::sqrt(sum));
 }
 
 // The first position with the highest rank. A NaN wins only if it comes first.
@@ -95,7 +112,7 @@ void compute(const Library& /*library*/, const Elementwise<T>& update) {
 }
 
 template <class T>
-Reduced compute(const Library& library, const Reduction<T>& reduction) {
+Reduced compute(const Library& /*library*/, const Reduction<T>& reduction) {
   const Matrix<const T>& x = reduction.x;
   const Matrix<const T>& y = reduction.y;
   const auto product = [&](Index i, Index j) {
@@ -106,6 +123,10 @@ Reduced compute(const Library& library, const Reduction<T>& reduction) {
                          : std::real(x.data[i]);
   };
   switch (reduction.kind) {
+    case Fold::dot: return {dot(x, y)};
+    case Fold::norm: return {norm(x)};
+    case Fold::abs_sum:
+      return {add_up(x.rows, [&](Index i) { return magnitude(x.data[i * x.row_stride]); })};
     case Fold::wide_dot:
       if (x.row_stride == 1 && y.row_stride == 1) {
         return {add_up(x.rows, [&](Index i) { return product(i, i); })};
@@ -118,8 +139,8 @@ Reduced compute(const Library& library, const Reduction<T>& reduction) {
     case Fold::abs_argmin: return first_highest(x, [](T e) { return -magnitude(e); });
     case Fold::argmax: return first_highest(x, [](T e) { return signed_rank(e); });
     case Fold::argmin: return first_highest(x, [](T e) { return -signed_rank(e); });
-    default: throw Error(library.path + " lacks this routine; set FERRYBLAS_HOST_BLAS to another");
   }
+  return {};
 }
 
 #define INSTANTIATE(T)                                          \

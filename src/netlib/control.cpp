@@ -12,7 +12,7 @@
 #include "ferryblas.h"
 #pragma GCC visibility pop
 
-using namespace ferryblas;  // NOLINT(google-build-using-namespace)
+using namespace ferryblas;
 
 namespace {
 

@@ -11,6 +11,15 @@ namespace ferryblas::netlib {
 using route::Call;
 using route::Shape;
 
+// How a routine walks a vector.
+struct Walk {
+  Index n = 0;
+  Index inc = 1;
+
+  // Whether its offsets fit 32 bits, even counted in the parts of complex numbers.
+  bool is_near() const { return inc == 1 || n * std::abs(inc) < 1 << 30; }
+};
+
 // The ways in which the host can do one call.
 template <class Describe>
 class Host {
@@ -21,6 +30,9 @@ class Host {
 
   // Our own arithmetic, which is also what the others fall back on if the host lacks the routine.
   void ourselves() const { compute(call_, describe_); }
+
+  // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
+  bool reaches(Walk x) const { return x.is_near() || (x.inc > 0 && library().is_tuned); }
 
   // The host's Fortran routine of the same name.
   template <class... Arguments>
@@ -98,6 +110,18 @@ template <class T, class Describe, class Forward>
   } else {
     send_to_router(call, shape, describe, forward);
   }
+}
+
+// The same for a routine with vectors, which is not forwarded unless the host can reach them.
+template <class T, class Describe, class Forward>
+[[gnu::always_inline]] inline void dispatch(Call& call, Shape shape, Walk x, Walk y,
+                                            const Describe& describe, const Forward& forward) {
+  dispatch<T>(call, shape, describe, [=](auto host) {
+    if (host.reaches(x) && host.reaches(y)) [[likely]] {
+      return forward(host);
+    }
+    host.ourselves();
+  });
 }
 
 }  // namespace ferryblas::netlib

@@ -8,8 +8,6 @@
 #include "netlib/scalars.h"
 #include "netlib/wire.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-
 // AFTER_FIRST_n(F, x) is F(1, x), ..., F(n - 1, x), each with a comma before it.
 #define AFTER_FIRST_1(F, x)
 #define AFTER_FIRST_2(F, x) AFTER_FIRST_1(F, x), F(1, x)
@@ -92,8 +90,6 @@
   TYPED(is##name, float, KIND, __VA_ARGS__)  \
   TYPED(id##name, double, KIND, __VA_ARGS__) \
   TYPED(ic##name, Complex64, KIND, __VA_ARGS__) TYPED(iz##name, Complex128, KIND, __VA_ARGS__)
-
-// NOLINTEND(bugprone-macro-parentheses)
 
 // A std::complex is returned as C's complex type is.
 #ifdef __clang__

@@ -3,8 +3,6 @@
 // A host BLAS may unroll or thread a loop whose output has a zero increment, so those stay with us.
 #pragma once
 
-#include <cmath>
-
 #include "netlib/dispatch.h"
 #include "netlib/views.h"
 #include "netlib/xerbla.h"
@@ -22,7 +20,7 @@ struct Position {
 // Elementwise has one type of view for inputs and outputs.
 template <class T>
 T* only_read(const T* x) {
-  return const_cast<T*>(x);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+  return const_cast<T*>(x);
 }
 
 template <class T>
@@ -45,10 +43,14 @@ auto reduction(Fold kind, Index n, const T* x, Index incx) {
   return [=] { return Reduction<T>{kind, vector(x, n, incx)}; };
 }
 
+// Whether a complex vector is also a real one of length 2 n.
+constexpr bool is_real_vector(Index n, Index inc) { return inc == 1 && n < 1 << 30; }
+
 template <class T>
 void swap(Call& call, Index n, T* x, Index incx, T* y, Index incy) {
   if (n <= 0) return;
-  dispatch<T>(call, {n}, update(Update::swap, n, x, incx, y, incy), [=](auto host) {
+  const auto describe = update(Update::swap, n, x, incx, y, incy);
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incx == 0 || incy == 0) return host.ourselves();
     host(n, x, incx, y, incy);
   });
@@ -57,7 +59,8 @@ void swap(Call& call, Index n, T* x, Index incx, T* y, Index incy) {
 template <class T>
 void copy(Call& call, Index n, const T* x, Index incx, T* y, Index incy) {
   if (n <= 0) return;
-  dispatch<T>(call, {n}, update(Update::copy, n, x, incx, y, incy), [=](auto host) {
+  const auto describe = update(Update::copy, n, x, incx, y, incy);
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incy == 0) return host.ourselves();
     host(n, x, incx, y, incy);
   });
@@ -70,8 +73,9 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
   if (n <= 0 || incx <= 0 || alpha == Factor{1}) return;
   constexpr bool by_real = !std::is_same_v<T, Factor>;
   constexpr Update kind = by_real ? Update::scale_by_real : Update::scale;
-  dispatch<T>(call, {n}, update<T>(kind, n, x, incx, x, incx, alpha), [=](auto host) {
-    if (alpha == Factor{0} || (by_real && (incx != 1 || n >= 1 << 30))) return host.ourselves();
+  const auto describe = update<T>(kind, n, x, incx, x, incx, alpha);
+  dispatch<T>(call, {n}, {n, incx}, {}, describe, [=](auto host) {
+    if (alpha == Factor{0} || (by_real && !is_real_vector(n, incx))) return host.ourselves();
     if (!by_real) return host(n, alpha, x, incx);
     host::call_fortran(host.library().scal[is_double(type_of<T>)], 2 * n, alpha, x, incx);
   });
@@ -80,7 +84,8 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
 template <class T>
 void axpy(Call& call, Index n, T alpha, const T* x, Index incx, T* y, Index incy) {
   if (n <= 0 || alpha == T{0}) return;
-  dispatch<T>(call, {n}, update(Update::axpy, n, x, incx, y, incy, alpha), [=](auto host) {
+  const auto describe = update(Update::axpy, n, x, incx, y, incy, alpha);
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incy == 0) return host.ourselves();
     host(n, alpha, x, incx, y, incy);
   });
@@ -89,7 +94,8 @@ void axpy(Call& call, Index n, T alpha, const T* x, Index incx, T* y, Index incy
 template <class T>
 void axpby(Call& call, Index n, T alpha, const T* x, Index incx, T beta, T* y, Index incy) {
   if (n <= 0 || (alpha == T{0} && beta == T{1})) return;
-  dispatch<T>(call, {n}, update(Update::axpby, n, x, incx, y, incy, alpha, beta), [=](auto host) {
+  const auto describe = update(Update::axpby, n, x, incx, y, incy, alpha, beta);
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incy == 0 || alpha == T{0} || beta == T{0}) return host.ourselves();
     host(n, alpha, x, incx, beta, y, incy);
   });
@@ -98,12 +104,14 @@ void axpby(Call& call, Index n, T alpha, const T* x, Index incx, T beta, T* y, I
 template <class T>
 void rot(Call& call, Index n, T* x, Index incx, T* y, Index incy, Real<T> c, Real<T> s) {
   if (n <= 0) return;
-  dispatch<T>(call, {n}, rotation(n, x, incx, y, incy, {c, s, -s, c}), [=](auto host) {
+  const auto describe = rotation(n, x, incx, y, incy, {c, s, -s, c});
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incx == 0 || incy == 0) return host.ourselves();
     host(n, x, incx, y, incy, c, s);
   });
 }
 
+// OpenBLAS has the reference's loop, with its 32-bit offsets.
 template <class T>
 void rotm(Call& call, Index n, T* x, Index incx, T* y, Index incy, const T* param) {
   if (n <= 0 || param[0] == -2) return;
@@ -114,7 +122,8 @@ void rotm(Call& call, Index n, T* x, Index incx, T* y, Index incy, const T* para
     return rotation(n, x, incx, y, incy, h)();
   };
   dispatch<T>(call, {n}, describe, [=](auto host) {
-    if (incx == 0 || incy == 0) return host.ourselves();
+    const bool is_near = Walk{n, incx}.is_near() && Walk{n, incy}.is_near();
+    if (incx == 0 || incy == 0 || !is_near) return host.ourselves();
     host(n, x, incx, y, incy, param);
   });
 }
@@ -135,7 +144,7 @@ T dot(Call& call, Index n, const T* x, Index incx, const T* y, Index incy) {
     return Reduction<T>{Fold::dot, vector(x, n, incx).conjugated_if(conjugating),
                         vector(y, n, incy)};
   };
-  dispatch<T>(call, {n}, describe, [=, &call](auto host) {
+  dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=, &call](auto host) {
     // Fortran compilers disagree on how a complex value is returned.
     if (!is_complex<T> || !host.has_cblas()) return host.template value<T>(n, x, incx, y, incy);
     T result{};
@@ -164,21 +173,23 @@ inline float sdsdot(Call& call, Index n, float sb, const float* x, Index incx, c
 template <class T>
 Real<T> nrm2(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0) return 0;
-  dispatch<T>(call, {n}, reduction(Fold::norm, n, x, incx), [=, &call](auto host) {
-    if (incx != 0) return host.template value<Real<T>>(n, x, std::abs(incx));
-    host.template value<Real<T>>(Index{1}, x, Index{1});
-    call.result.value *= std::sqrt(static_cast<double>(n));
+  dispatch<T>(call, {n}, {n, incx}, {}, reduction(Fold::norm, n, x, incx), [=](auto host) {
+    if (incx == 0) return host.ourselves();
+    host.template value<Real<T>>(n, x, std::abs(incx));
   });
   return result_as<Real<T>>(call);
 }
 
-// asum and sum. OpenBLAS has its own idea of a complex sum.
+// asum and sum. Some releases of OpenBLAS miscount in ?sum, and in scasum on contiguous vectors.
 template <class T, Fold kind>
 Real<T> sum(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0 || incx <= 0) return 0;
-  dispatch<T>(call, {n}, reduction(kind, n, x, incx), [=](auto host) {
-    if (is_complex<T> && kind == Fold::sum) return host.ourselves();
-    host.template value<Real<T>>(n, x, incx);
+  dispatch<T>(call, {n}, {n, incx}, {}, reduction(kind, n, x, incx), [=, &call](auto host) {
+    if (kind == Fold::sum) return host.ourselves();
+    if (type_of<T> != Type::c || !is_real_vector(n, incx)) {
+      return host.template value<Real<T>>(n, x, incx);
+    }
+    call.result.value = host::call_fortran<float>(host.library().sasum, 2 * n, x, incx);
   });
   return result_as<Real<T>>(call);
 }
@@ -187,7 +198,7 @@ Real<T> sum(Call& call, Index n, const T* x, Index incx) {
 template <class T, Fold kind>
 Position search(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0 || incx <= 0) return {0};
-  dispatch<T>(call, {n}, reduction(kind, n, x, incx), [=](auto host) {
+  dispatch<T>(call, {n}, {n, incx}, {}, reduction(kind, n, x, incx), [=](auto host) {
     if (is_complex<T> && (kind == Fold::argmax || kind == Fold::argmin)) return host.ourselves();
     host.position(n, x, incx);
   });

@@ -27,8 +27,9 @@ template <class T, class View, class Forward>
     const Matrix<const T> a = matrix();
     return Product<T>{alpha, a, vector(x, a.cols, incx), beta, vector(y, a.rows, incy)};
   };
-  if (alpha == T{0}) return host::scale(beta, vector(y, matrix().rows, incy));
-  dispatch<T>(call, shape, describe, forward);
+  const Index rows = matrix().rows;
+  if (alpha == T{0}) return host::scale(beta, vector(y, rows, incy));
+  dispatch<T>(call, shape, {matrix().cols, incx}, {rows, incy}, describe, forward);
 }
 
 template <class T>
@@ -144,7 +145,7 @@ template <class T, template <class> class Operation, class View, class... Storag
   const auto describe = [=] {
     return in_place<Operation>(T{1}, triangular(uplo, trans, diag, matrix()), vector(x, n, incx));
   };
-  dispatch<T>(call, shape, describe, [=](auto host) {
+  dispatch<T>(call, shape, {n, incx}, {}, describe, [=](auto host) {
     if (needs_cblas<T>(layout, trans)) {
       return host.cblas(layout, uplo, trans, diag, n, storage..., x, incx);
     }
@@ -200,7 +201,7 @@ void ger(Call& call, Layout layout, Index m, Index n, T alpha, const T* x, Index
                       vector(y, n, incy).transposed().conjugated_if(conjugating), T{1},
                       dense(layout, a, m, n, lda)};
   };
-  dispatch<T>(call, {m, n}, describe, [=](auto host) {
+  dispatch<T>(call, {m, n}, {m, incx}, {n, incy}, describe, [=](auto host) {
     if (layout == Layout::columns) return host(m, n, alpha, x, incx, y, incy, a, lda);
     if (conjugating) return host.cblas(layout, m, n, &alpha, x, incx, y, incy, a, lda);
     host(n, m, alpha, y, incy, x, incx, a, lda);
@@ -232,7 +233,7 @@ template <class T, class View, class... Storage>
     const Matrix<const T> column = vector(x, n, incx);
     return rank_update<T>(is_complex<T>, false, alpha, column, column, 1, matrix());
   };
-  dispatch<T>(call, {n, n}, describe, [=](auto host) {
+  dispatch<T>(call, {n, n}, {n, incx}, {}, describe, [=](auto host) {
     if (needs_cblas<T>(layout)) return host.cblas(layout, uplo, n, alpha, x, incx, storage...);
     host(by_columns(layout, uplo), n, alpha, x, incx, storage...);
   });
@@ -267,7 +268,7 @@ template <class T, class View, class... Storage>
     return rank_update<T>(is_complex<T>, true, alpha, vector(x, n, incx), vector(y, n, incy), 1,
                           matrix());
   };
-  dispatch<T>(call, {n, n}, describe, [=](auto host) {
+  dispatch<T>(call, {n, n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (needs_cblas<T>(layout)) {
       return host.cblas(layout, uplo, n, &alpha, x, incx, y, incy, storage...);
     }

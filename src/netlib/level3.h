@@ -32,6 +32,8 @@ template <class T>
                       beta, dense(layout, c, m, n, ldc)};
   };
   multiply(call, {m, n, k}, alpha, describe, [=](auto host) {
+    if (host::is_too_far_apart<T>(ldc) && is_small(Shape{m, n, k}, type_of<T>))
+      return host.ourselves();
     if (layout == Layout::columns) {
       return host(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
     }

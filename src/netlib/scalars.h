@@ -8,10 +8,7 @@
 
 namespace ferryblas::netlib {
 
-// Holds the square of any double, so nothing needs scaling against overflow.
-using Wide = long double;
-static_assert(std::numeric_limits<Wide>::max_exponent >=
-              4 * std::numeric_limits<double>::max_exponent);
+using host::Wide;
 
 template <class T>
 Real<T> cabs1(Call& call, T z) {

@@ -106,11 +106,17 @@ TEST_CASE("An empty gemv leaves y alone, but a product of no depth scales C", "[
 
 TEST_CASE("Offsets pass 2^31", "[rules]") {
   const std::string matrices = "m=3 n=4 k=3 lda=1100000000 ldb=1100000000 ldc=1100000000 beta=2";
-  CHECK(faults({"gemm", "symm", "syr2k", "trmm", "trsm", "omatcopy"}, matrices) == "");
-  const std::string vectors = GENERATE(" incx=1100000000 incy=-1100000000", " incx=-1100000000");
-  CHECK(faults({"gemv", "gbmv", "hemv", "trsv", "ger", "her2"}, matrices + vectors) == "");
-  for (const Stems stems : {reductions, searches, updates}) {
-    CHECK(faults(stems, "n=4 alpha=2 beta=3" + vectors) == "");
+  CHECK(faults(deep_products, matrices) == "");
+  CHECK(faults({"symm", "hemm", "trmm", "trsm", "omatcopy"}, matrices) == "");
+  // The last passes it only when complex elements are counted by their parts.
+  for (const char* vectors : {" incx=1100000000 incy=1100000000", " incx=-1100000000",
+                              " incy=-1100000000", " incx=-400000000 incy=-400000000"}) {
+    for (const Stems stems : {matrix_vectors, triangle_vectors, rank_updates}) {
+      CHECK(faults(stems, matrices + vectors) == "");
+    }
+    for (const Stems stems : {reductions, searches, updates}) {
+      CHECK(faults(stems, std::string("n=4 alpha=2 beta=3") + vectors) == "");
+    }
   }
 }
 

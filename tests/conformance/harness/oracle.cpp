@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/inputs.h"
 #include "harness/libraries.h"
 
 namespace conformance {
@@ -114,6 +115,8 @@ Data expected_of(Case c, const Data& inputs, Oracle oracle) {
   c.alpha = entry.rounded(c.alpha);
   c.beta = entry.rounded(c.beta);
 
+  // The reference's row-major complex gemv and gbmv run wild when m is 0.
+  if (kind == Kind::product && !has_elements(c)) return inputs;
   if (name.ends_with("axpby")) return by_axpby(c, inputs);
   if (name.ends_with("omatcopy")) return by_omatcopy(c, inputs);
   if (name == "dsum" || name == "dzsum") return by_sum(c, inputs.arrays[X]);
