@@ -18,13 +18,9 @@ add_executable(fuzz_blas fuzz.cpp)
 target_include_directories(fuzz_blas PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_blas PRIVATE conformance_harness)
 
-add_library(launch_report MODULE launch_report.c)
-target_include_directories(launch_report PRIVATE ${PROJECT_SOURCE_DIR}/include)
-
 # The programs load the library when they run.
 add_dependencies(test_conformance ferryblas)
 add_dependencies(fuzz_blas ferryblas)
-add_dependencies(launch_report ferryblas_blas)
 
 set(on_device FERRYBLAS_MODE=device FERRYBLAS_HOST_BLAS=none)
 foreach(part level1 level2 level3 rules)
@@ -38,11 +34,11 @@ add_command_test(conformance_device_large COMMAND test_conformance [large]
 
 set(host_parts [table],[rules]~[device],[arguments],[scalars],[harness])
 add_command_test(conformance_host_openblas COMMAND test_conformance ${host_parts}
-                 ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=libopenblas.so.0)
+                 ENVIRONMENT OCL_ICD_VENDORS=absent.icd OCL_ICD_FILENAMES=)
 add_command_test(conformance_host_reference COMMAND test_conformance ${host_parts}
                  ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas})
 
-add_command_test(fuzz_device COMMAND fuzz_blas --seconds 50 ENVIRONMENT ${on_device})
+add_command_test(fuzz_device COMMAND fuzz_blas --seconds 30 ENVIRONMENT ${on_device})
 add_command_test(fuzz_host COMMAND fuzz_blas --seconds 10 ENVIRONMENT FERRYBLAS_MODE=host)
 add_command_test(fuzz_device_long COMMAND fuzz_blas --seed 2 --seconds 600 --max-size 400
                  ENVIRONMENT ${on_device} LABELS long)

@@ -1,5 +1,5 @@
 // Shows that the checks can fail, on routines that are wrong on purpose. The right parts of them
-// are the reference's, so these tests need host mode, where no kernel is expected.
+// are the reference's, so these tests need a mode in which no kernel is expected.
 
 #include <cblas.h>
 #include <sys/wait.h>

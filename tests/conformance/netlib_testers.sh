@@ -8,7 +8,7 @@ if (($# < 2)); then
   echo "Runs all 24 unless some are named, JOBS at a time (by default, one for each core)." >&2
   exit 2
 fi
-lib=$(realpath -e "$1/lib")
+lib=$(realpath -e "$1/lib/ferryblas")
 folder=$(realpath -e "$2")
 shift 2
 testers=("$@")
@@ -28,8 +28,7 @@ input_of() {
 run() (
   mkdir "$work/$1"
   cd "$work/$1"
-  LD_LIBRARY_PATH=$lib/ferryblas:$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
-    LD_PRELOAD=liblaunch_report.so FERRYBLAS_MODE=device \
+  LD_LIBRARY_PATH=$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} FERRYBLAS_MODE=device \
     FERRYBLAS_HOST_BLAS=none FERRYBLAS_ON_ERROR=throw FERRYBLAS_LOG=summary \
     "$folder/$1" <"$(input_of "$1")" >report 2>log || echo "FAILED with status $?" >>report
   find . -name '*.out' -exec cat {} + >>report
@@ -37,17 +36,21 @@ run() (
 
 # Prints what is wrong with a tester's run, if anything.
 faults_of() {
-  local report=$work/$1/report routines routine verdicts=2
+  local report=$work/$1/report routines routine layouts=2
   grep -E 'FAIL|FATAL|SUSPECT|\*\*\*\*\*' "$report" || true
   if [[ $1 == *blat1* ]]; then
     mapfile -t routines < <(awk '/Test of subprogram/ { print $NF }' "$report")
     (($(grep -c -- '- PASS -' "$report") == ${#routines[@]})) || echo "Not all routines passed"
   else
     mapfile -t routines < <(awk '/PUT F FOR NO TEST/ { print $1 }' "$(input_of "$1")")
-    [[ $1 == xblat* ]] || verdicts=3 # error exits, and each layout
+    [[ $1 == *cblat* ]] || layouts=1
     for routine in "${routines[@]}"; do
-      (($(grep -c "^ *$routine  *PASSED THE" "$report") == verdicts)) || echo "$routine did not pass"
+      (($(grep -c "^ *$routine  *PASSED THE.* COMPUTATIONAL" "$report") == layouts)) ||
+        echo "$routine did not pass"
     done
+    # Counted together, because the CBLAS testers print those of gerc under the name of geru.
+    (($(grep -c 'PASSED THE TESTS OF ERROR-EXITS' "$report") == ${#routines[@]})) ||
+      echo "Not all error exits passed"
   fi
   ((${#routines[@]} >= 6)) || echo "Only ${#routines[@]} routines were tested"
 
@@ -71,7 +74,7 @@ passed=0
 for tester in "${testers[@]}"; do
   faults=$(faults_of "$tester")
   if [[ -z $faults ]]; then
-    printf '%-9s passed  %s\n' "$tester" "$(grep 'kernel launches' "$work/$tester/log")"
+    printf '%-9s passed  %s\n' "$tester" "$(grep -o 'device: .* launches' "$work/$tester/log")"
     ((++passed))
   else
     printf '%-9s FAILED\n%s\n' "$tester" "$faults"
