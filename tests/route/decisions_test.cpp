@@ -1,0 +1,223 @@
+// What the router decides on machines of given rates. Every case is far from a tie.
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/settings.h"
+#include "route/cold_start.h"
+#include "route/experience.h"
+#include "support/catch.h"
+
+using namespace ferryblas;
+using namespace ferryblas::route;
+
+namespace {
+
+struct Gpu {
+  double link, multiply, compute_units;
+};
+struct Cpu {
+  double copy, multiply, threads;
+};
+
+Machine machine(Gpu gpu, Cpu cpu) {
+  return {.device = {.latency = 80e-6,
+                     .upload = gpu.link,
+                     .download = gpu.link,
+                     .copy = cpu.copy,
+                     .multiply = gpu.multiply},
+          .compute_units = gpu.compute_units,
+          .host_multiply = cpu.multiply,
+          .host_threads = cpu.threads};
+}
+
+// In double precision, unless the name says otherwise.
+constexpr Gpu data_centre{50e9, 55e12, 132};
+constexpr Gpu consumer{12e9, 0.4e12, 46};
+constexpr Gpu consumer_single{12e9, 18e12, 46};
+constexpr Cpu laptop{12e9, 0.1e12, 4};
+constexpr Cpu laptop_single{12e9, 0.2e12, 4};
+constexpr Cpu desktop{25e9, 0.9e12, 16};
+constexpr Cpu desktop_single{25e9, 1.8e12, 16};
+constexpr Cpu server{60e9, 0.6e12, 16};
+constexpr Cpu many_cores{150e9, 5e12, 128};
+
+bool device_wins(const Work& work, const Machine& rates) {
+  return device_seconds(work, rates) < host_seconds(work, rates);
+}
+
+Work square(Type type, Index n) { return work_of_gemm(type, n, n, n); }
+
+// A host BLAS, and a cache in which nothing is known of it.
+struct FreshCache {
+  FreshCache() {
+    REQUIRE(mkdtemp(folder.data()) != nullptr);
+    setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+    library.path = "/lib/libsome.so";
+    library.kind = "Some BLAS 1.0";
+    library.is_tuned = true;
+    library.assumed_threads = 16;
+  }
+  FreshCache(const FreshCache&) = delete;
+  ~FreshCache() { std::filesystem::remove_all(folder); }
+
+  // Makes the same call until the device is due. Gives the host's time until then, or infinity.
+  double seconds_until_due(const Work& work, double each, double limit) const {
+    ColdStart cold_start;
+    cold_start.survey(library, work.type);
+    double spent = 0;
+    while (!cold_start.is_due(work, each)) {
+      cold_start.forgo(work, each);
+      if ((spent += each) > limit) return INFINITY;
+    }
+    return spent;
+  }
+
+  std::string folder = std::filesystem::temp_directory_path() / "ferryblas-XXXXXX";
+  host::Library library;
+};
+
+}  // namespace
+
+TEST_CASE("A data-centre GPU takes large products, but not small or shallow ones") {
+  const Machine rates = machine(data_centre, server);
+  CHECK(device_wins(square(Type::d, 1024), rates));
+  CHECK(device_wins(work_of_gemm(Type::d, 512, 512, 262144), rates));
+  CHECK_FALSE(device_wins(square(Type::d, 128), rates));
+  CHECK_FALSE(device_wins(work_of_gemm(Type::d, 8192, 8192, 4), rates));
+}
+
+TEST_CASE("A consumer GPU takes single precision, and double only from a weak host") {
+  CHECK(device_wins(square(Type::s, 4096), machine(consumer_single, desktop_single)));
+  CHECK(device_wins(square(Type::c, 4096), machine(consumer_single, desktop_single)));
+  CHECK_FALSE(device_wins(square(Type::s, 128), machine(consumer_single, desktop_single)));
+  for (const Type type : {Type::d, Type::z}) {
+    for (Index n = 64; n <= 16384; n *= 2) {
+      CHECK_FALSE(device_wins(square(type, n), machine(consumer, desktop)));
+    }
+    CHECK_FALSE(winning_order(type, machine(consumer, desktop)));
+    CHECK(device_wins(square(type, 4096), machine(consumer, laptop)));
+  }
+}
+
+TEST_CASE("An integrated GPU takes large products only if it outruns the cores beside it") {
+  const Machine strong = machine({15e9, 1.2e12, 12}, laptop_single);
+  CHECK(device_wins(square(Type::s, 2048), strong));
+  CHECK_FALSE(device_wins(square(Type::s, 100), strong));
+  CHECK_FALSE(winning_order(Type::s, machine({15e9, 0.12e12, 24}, laptop_single)));
+}
+
+TEST_CASE("A host of 128 cores keeps more, and keeps all from a lesser GPU") {
+  const Gpu on_slow_link{12e9, 18e12, 108};
+  const Index order = winning_order(Type::d, machine(on_slow_link, many_cores)).value();
+  CHECK(order > 2 * winning_order(Type::d, machine(on_slow_link, server)).value());
+  CHECK_FALSE(device_wins(square(Type::d, 1024), machine(on_slow_link, many_cores)));
+  CHECK(device_wins(square(Type::d, 16384), machine(on_slow_link, many_cores)));
+  CHECK_FALSE(winning_order(Type::d, machine({25e9, 3e12, 80}, many_cores)));
+}
+
+TEST_CASE("Work that touches each element once is not worth ferrying") {
+  constexpr Index n = 8192;
+  const Matrix<double> vector{nullptr, n * n, 1};
+  for (const Machine& rates : {machine(data_centre, server), machine(consumer, laptop),
+                               machine(data_centre, many_cores)}) {
+    CHECK_FALSE(device_wins(work_of_gemm(Type::d, n, 1, n), rates));
+    CHECK_FALSE(device_wins(work_of(Reduction<double>{Fold::dot, vector, vector}), rates));
+    CHECK_FALSE(device_wins(work_of(Elementwise<double>{Update::axpy, vector, vector}), rates));
+  }
+}
+
+TEST_CASE("The work of a view is that of the elements it stores") {
+  for (const Band band : {Band{}, lower_triangle, upper_triangle, Band{2, 1}, Band{-1, 3},
+                          Band{Band::all, -1}, Band{0, 0}, Band{9, 1}}) {
+    for (const auto& [rows, cols] : {std::pair{7, 7}, {3, 8}, {8, 3}, {1, 1}}) {
+      const Matrix<double> view{nullptr, rows, cols, 1, rows, band};
+      Index stored = 0;
+      for (Index i = 0; i < view.rows * view.cols; ++i) stored += view.stores(i % rows, i / rows);
+      CHECK(stored_count(view) == stored);
+    }
+  }
+}
+
+TEST_CASE("Calls correct a model that is wrong, in either direction") {
+  const Route truly_faster = GENERATE(Route::host, Route::device);
+  const auto modelled = [&](Route route) { return route == truly_faster ? 1.2 : 1.0; };
+  Experience experience;
+  double total = 0;
+  constexpr int calls = 1000;
+  for (int call = 0; call < calls; ++call) {
+    const Route route = experience.choose(modelled(Route::host), modelled(Route::device)).route;
+    const double observed = route == truly_faster ? 0.5 : 1;
+    experience.record(route, modelled(route), observed);
+    total += observed;
+  }
+  CHECK(total < 1.1 * 0.5 * calls);
+}
+
+TEST_CASE("One stalled call does not turn a class away from its route") {
+  Experience experience;
+  int on_host = 0;
+  for (int call = 0; call < 100; ++call) {
+    const Route route = experience.choose(10, 1).route;
+    const double modelled = route == Route::host ? 10 : 1;
+    experience.record(route, modelled, call % 50 == 0 ? 1000 : modelled);
+    on_host += route == Route::host ? 1 : 0;
+  }
+  CHECK(on_host == 0);
+}
+
+TEST_CASE_METHOD(FreshCache, "The device opens when it would have saved about what that costs") {
+  const double opening = GENERATE(0.3, 2.0);
+  remember_survey(library, Type::d, {true, opening, machine(data_centre, server)});
+  const double spent = seconds_until_due(square(Type::d, 2048), 0.03, 100);
+  CHECK(spent > opening / 2);
+  CHECK(spent < opening * 2);
+  CHECK(seconds_until_due(square(Type::d, 16384), 15, 100) == 0);
+}
+
+TEST_CASE_METHOD(FreshCache,
+                 "With nothing known, ten products of 4096 open it and one of 1024 not") {
+  CHECK(seconds_until_due(square(Type::d, 1024), 0.0045, 100) > 0);
+  CHECK(seconds_until_due(square(Type::d, 4096), 0.24, 100) < 5 * 0.24);
+}
+
+TEST_CASE_METHOD(FreshCache, "Calls that the device would lose never open it") {
+  CHECK(seconds_until_due(work_of_gemm(Type::d, 8192, 1, 8192), 0.0046, 600) == INFINITY);
+}
+
+TEST_CASE_METHOD(FreshCache, "A GPU that was weak or absent is looked at again only much later") {
+  remember_survey(library, Type::d, {GENERATE(false, true), 0.5, machine(consumer, desktop)});
+  const double spent = seconds_until_due(square(Type::d, 4096), 0.16, 600);
+  CHECK(spent > 10 * 0.5);
+  CHECK(spent < INFINITY);
+}
+
+TEST_CASE_METHOD(FreshCache, "A survey is recalled for the same type, host BLAS and settings") {
+  CHECK_FALSE(recall_survey(library, Type::d));
+  const Machine rates = machine(data_centre, server);
+  remember_survey(library, Type::d, {true, 0.25, rates});
+  const Survey recalled = recall_survey(library, Type::d).value();
+  const Work work = square(Type::d, 3000);
+  CHECK(recalled.has_gpu);
+  CHECK(recalled.opening == 0.25);
+  CHECK(device_seconds(work, recalled.machine) == Approx(device_seconds(work, rates)));
+  CHECK(host_seconds(work, recalled.machine) == Approx(host_seconds(work, rates)));
+
+  CHECK_FALSE(recall_survey(library, Type::s));
+  SECTION("another version") { library.kind = "Some BLAS 1.1"; }
+  SECTION("another file") { library.path = "/opt/libsome.so"; }
+  SECTION("another thread count") { library.assumed_threads = 2; }
+  SECTION("another device") { change_setting("device", "another"); }
+  CHECK_FALSE(recall_survey(library, Type::d));
+  change_setting("device", "");
+}
+
+TEST_CASE_METHOD(FreshCache, "A survey that was cut short is not believed") {
+  remember_survey(library, Type::d, {true, 0.25, machine(data_centre, server)});
+  std::filesystem::path file;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) file = entry;
+  for (auto size = std::filesystem::file_size(file); size-- > 0;) {
+    std::filesystem::resize_file(file, size);
+    CHECK_FALSE(recall_survey(library, Type::d));
+  }
+}

@@ -1,0 +1,109 @@
+"""Where the calls of whole processes go, with PoCL as their only device."""
+
+import re
+import signal
+
+import pytest
+from harness import run
+from native import OPENBLAS, PRELOAD, REFERENCE, SHARED, build, linked_to
+
+NO_PLATFORM = {"OCL_ICD_VENDORS": "absent.icd"}
+TEN_PRODUCTS = "for _ in range(10): dgemm(256)\n"
+
+
+@pytest.fixture(scope="module")
+def slow_host(tmp_path_factory):
+    """A tuned host BLAS that takes a third of a second for dgemm(256)."""
+    library = tmp_path_factory.mktemp("host") / "libslow.so"
+    build(library, "route/slow_blas.c", *SHARED, *linked_to(OPENBLAS))
+    return {"FERRYBLAS_HOST_BLAS": library, "FERRYBLAS_LOG": "calls"}
+
+
+@pytest.fixture(scope="module")
+def gpu(tmp_path_factory):
+    library = tmp_path_factory.mktemp("gpu") / "libpretend.so"
+    build(library, "route/pretend_gpu.c", *SHARED, "-Wl,--no-as-needed", "-lOpenCL")
+    return {"LD_PRELOAD": library}
+
+
+def verdicts(log):
+    """Each call's route and reason. Any other line, such as a warning, fails."""
+    return [re.fullmatch(r"ferryblas: \w+ \S+ (.*\)) \S+ ms", line)[1] for line in log.splitlines()]
+
+
+def test_a_small_call_takes_no_lock_and_allocates_nothing(tmp_path):
+    program = build(tmp_path / "small_calls", "route/small_calls.c", *linked_to(PRELOAD))
+    # OpenBLAS has locks of its own.
+    at_first, later = run(program, env={"FERRYBLAS_HOST_BLAS": REFERENCE}).stdout.split()
+    assert int(at_first) > 0, "finding the host BLAS allocates, and the program must see that"
+    assert int(later) == 0
+
+
+def test_small_calls_load_no_driver(process):
+    process("""
+for _ in range(2000): ddot(8), dgemm(32)
+assert not driver_is_loaded()
+assert blas.ferryblas_open_device(b"d") == 0
+assert driver_is_loaded()""")
+
+
+def test_one_large_call_loads_no_driver(process, gpu):
+    log = process("dgemm(1024); assert not driver_is_loaded()", **gpu, FERRYBLAS_LOG="calls")
+    assert verdicts(log) == ["host (cold start)"]
+
+
+def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, slow_host):
+    first = verdicts(
+        process(TEN_PRODUCTS + "dgemm(8); assert blas.ferryblas_kernel_launches()", **gpu, **slow_host)
+    )
+    assert first[0] == "host (cold start)"
+    assert first[:10].count("device (faster)") >= 5
+    assert first[10] == "host (small)"
+
+    # Without the cache, a first call is thought to be quick on the host.
+    assert verdicts(process("dgemm(768)", **gpu, **slow_host)) == ["device (faster)"]
+
+
+def test_a_cpu_device_takes_no_call_even_from_a_slow_tuned_host(process, slow_host):
+    first = verdicts(process(TEN_PRODUCTS + "assert driver_is_loaded()", **slow_host))
+    assert set(first) == {"host (cold start)", "host (no GPU)"}
+
+    # The next process does not look again.
+    process(TEN_PRODUCTS + "assert not driver_is_loaded()", **slow_host)
+
+
+def test_with_no_platform_the_host_takes_all_in_silence(process, slow_host):
+    assert verdicts(process(TEN_PRODUCTS, **slow_host, **NO_PLATFORM))[-1] == "host (no GPU)"
+
+
+def test_with_no_host_blas_any_device_takes_all(process):
+    snippet = "ddot(8); assert blas.ferryblas_kernel_launches()"
+    log = process(snippet, FERRYBLAS_HOST_BLAS="none", FERRYBLAS_LOG="calls")
+    assert verdicts(log) == ["device (no host BLAS)"]
+
+
+def test_host_mode_never_loads_a_driver(process, gpu, slow_host):
+    snippet = "for _ in range(4): dgemm(256)\nassert not driver_is_loaded()"
+    assert set(verdicts(process(snippet, **gpu, **slow_host, FERRYBLAS_MODE="host"))) == {
+        "host (mode)"
+    }
+
+
+@pytest.mark.parametrize("mode", ["auto", "device"])
+@pytest.mark.parametrize("on_error", ["throw", "host"])
+def test_with_neither_route_the_error_says_what_to_install(process, mode, on_error):
+    settings = {"FERRYBLAS_MODE": mode, "FERRYBLAS_ON_ERROR": on_error}
+    log = process("ddot(8)", -signal.SIGABRT, FERRYBLAS_HOST_BLAS="none", **settings, **NO_PLATFORM)
+    assert re.search(r"ferryblas::Error.*cblas_ddot: .*libopenblas0.*pocl-opencl-icd", log, re.S)
+
+
+def test_host_mode_with_no_host_blas_names_both_settings(process):
+    log = process("ddot(8)", -signal.SIGABRT, FERRYBLAS_HOST_BLAS="none", FERRYBLAS_MODE="host")
+    assert re.search("FERRYBLAS_HOST_BLAS.*FERRYBLAS_MODE", log)
+
+
+def test_device_mode_with_no_platform_throws_unless_told_to_use_the_host(process):
+    env = NO_PLATFORM | {"FERRYBLAS_MODE": "device"}
+    assert "pocl-opencl-icd" in process("ddot(8)", -signal.SIGABRT, **env)
+    warnings = process("ddot(8); dgemm(8); ddot(8)", **env, FERRYBLAS_ON_ERROR="host")
+    assert re.fullmatch("ferryblas: warning: .*pocl-opencl-icd.*\n", warnings)
