@@ -13,6 +13,10 @@ fail() {
 # root nor the network.
 install_packages() {
   local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. If a step fails, install your system's $*" >&2
+    return
+  fi
   for package in "$@"; do
     if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
       missing+=("$package")
@@ -49,11 +53,9 @@ build() {
   cmake --build "$1" --parallel "$(nproc)"
 }
 
-# build_with_tests [CMAKE OPTION...]
-# Through a compiler cache, from which the test of the wheel then takes its objects.
-build_with_tests() {
+# Lets the test of the wheel take its objects from the build that it tests.
+use_compiler_cache() {
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache}
-  build "$root/build" -DBUILD_TESTING=ON "$@"
 }
 
 # python_environment NAME

@@ -1,6 +1,7 @@
 """HPL and ScaLAPACK's PBLAS testers pass their own checks on two ranks, through the device."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,9 +35,7 @@ def with_values(text, values):
 
 
 def test_hpl(tmp_path):
-    example = run("dpkg", "--listfiles", "hpcc").stdout
-    template = Path(re.search(r".*_hpccinf.txt", example)[0]).read_text()
-    (tmp_path / "hpccinf.txt").write_text(with_values(template, {"Ns": 300, "Ps": 1}))
+    shutil.copy(Path(__file__).with_name("hpccinf.txt"), tmp_path)
     run_on_two_ranks("hpcc", tmp_path, "dgemm dtrsm idamax")
     report = (tmp_path / "hpccoutf.txt").read_text()
     assert re.search(r"\|\|Ax-b\|\|_oo.*PASSED", report)
@@ -58,6 +57,12 @@ def test_pblas(letter, level, tmp_path):
     rows = re.findall(r"\| +P\w+ +(\d+) +(\d+) +(\d+) +(\d+)", report)
     assert len(rows) >= 7, report
     assert all(int(passed) == int(total) > 0 for total, passed, _, _ in rows), report
+
+
+def test_the_ranks_of_a_machine_take_its_devices_in_turn():
+    two_devices = {"POCL_DEVICES": "pthread pthread", "FERRYBLAS_DEVICE": "Portable"}
+    info = run(*TWO_RANKS, FERRYBLAS, "info", env=two_devices).stdout
+    assert len(set(re.findall(r"Chosen: (\d+)", info))) == 2, info
 
 
 def test_the_benchmark_checks_its_product():

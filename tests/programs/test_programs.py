@@ -93,6 +93,24 @@ def test_scipy(way, name):
     assert_reached_kernels(result.stderr, "zgemm dtrsm dger zdotc idamax")
 
 
+@pytest.mark.parametrize("mode", ["auto", "device"])
+def test_the_launcher_over_our_own_libblas(mode):
+    """As after installing the .deb. Neither copy may take the other for the host BLAS."""
+    command = [*WAYS["libblas"], *PRELOAD, SYSTEM_PYTHON, HERE / "scipy_calls.py"]
+    summary = run(*command, env=ON_DEVICE | {"FERRYBLAS_MODE": mode}).stderr
+    route = "host" if mode == "auto" else "device"
+    assert re.findall(r"zgemm +(\w+) +(\d+)", summary) == [(route, "1")]
+
+
+def test_the_reference_lapack_over_our_libblas():
+    lapack = next(Path("/usr/lib").glob("*/lapack/liblapack.so.3")).parent
+    code = """import numpy as np
+a = np.random.default_rng(0).random((150, 150)) + 150 * np.eye(150)
+np.testing.assert_allclose(np.linalg.solve(a, a.sum(axis=1)), 1, rtol=1e-12)"""
+    env = ON_DEVICE | {"LD_LIBRARY_PATH": f"{BUILD / 'lib/ferryblas'}:{lapack}"}
+    assert_reached_kernels(run(SYSTEM_PYTHON, "-c", code, env=env).stderr, "dgemm dtrsm idamax")
+
+
 def test_gsl(tmp_path):
     run("cc", HERE / "gsl_calls.c", "-o", tmp_path / "gsl", "-lgsl", "-lgslcblas")
     result = run(*PRELOAD, tmp_path / "gsl", env=ON_DEVICE)
