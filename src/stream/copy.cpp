@@ -17,12 +17,9 @@ bool has_contiguous_columns(const Matrix<T>& view) {
   return view.row_stride == 1 && view.row_growth == 0;
 }
 
-// Columns with no gap between them are one long column.
 template <class T>
 Matrix<T> joined(const Matrix<T>& view) {
-  const bool gapless = has_contiguous_columns(view) && view.is_dense() &&
-                       view.col_stride == view.rows && view.col_growth == 0;
-  return gapless ? Matrix<T>{view.data, view.rows * view.cols, 1} : view;
+  return is_one_run(view) ? Matrix<T>{view.data, view.rows * view.cols, 1} : view;
 }
 
 // How many bytes on the copy will be reading in a moment.

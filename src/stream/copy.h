@@ -6,6 +6,13 @@
 
 namespace ferryblas::stream {
 
+// Whether the columns follow one another without a gap, and so are one long column.
+template <class T>
+bool is_one_run(const Matrix<T>& view) {
+  return view.is_dense() && view.row_stride == 1 && view.col_stride == view.rows &&
+         view.row_growth == 0 && view.col_growth == 0;
+}
+
 // `pinned` is a dense column-major image of the view, and `elements` a range of that image. Only
 // what the view stores is touched, and it is not conjugated.
 

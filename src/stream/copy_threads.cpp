@@ -78,8 +78,14 @@ void CopyThreads::serve() {
   using Clock = std::chrono::steady_clock;
   std::fesetenv(FE_DFL_ENV);
   while (!stopping_) {
-    for (auto busy = Clock::now(); Clock::now() - busy <= patience_ || has_work(); relax()) {
-      if (help()) busy = Clock::now();
+    for (auto busy = Clock::now(); Clock::now() - busy <= patience_ || has_work();) {
+      if (help()) {
+        busy = Clock::now();
+      } else {
+        // While the host BLAS's threads spin, this one may share its core with a peer that has
+        // work.
+        std::this_thread::yield();
+      }
     }
     const int rung = bell_;
     ++sleepers_;

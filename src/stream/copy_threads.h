@@ -77,11 +77,4 @@ class CopyThreads {
   std::vector<std::thread> threads_;
 };
 
-// Tells the core that this thread is only waiting.
-inline void relax() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#endif
-}
-
 }  // namespace ferryblas::stream

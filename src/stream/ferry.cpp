@@ -16,6 +16,13 @@ std::chrono::microseconds patience(const device::Device& device, std::chrono::mi
   return device.description().is_gpu ? usual : 0us;
 }
 
+// Tells the core that this thread is only waiting.
+void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
 bool is_transfer(Lane lane) { return lane == upload_lane || lane == download_lane; }
 
 }  // namespace
@@ -54,8 +61,8 @@ Mark Ferry::download(Chunk chunk, const Mark& after, std::function<void()> deliv
   return proceed(download_lane);
 }
 
-void Ferry::rehearse(Index bytes, Copy copy) {
-  CopyJob job{std::move(copy), rings_[up].memory.first(bytes)};
+void Ferry::share_out(std::span<std::byte> memory, Copy work) {
+  CopyJob job{std::move(work), memory};
   threads_.post(up, job);
   while (!job.is_done()) threads_.help();
 }

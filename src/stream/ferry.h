@@ -75,8 +75,13 @@ class Ferry {
   Mark launch(Lane lane, device::Launch launch, const Mark& after);
   Mark download(Chunk chunk, const Mark& after, std::function<void()> delivered);
 
-  // On a ferry at rest: runs the copy of an upload without sending anything, so as to time it.
-  void rehearse(Index bytes, Copy copy);
+  // On a ferry at rest: has the copy threads do `work` on the parts of `memory`, and waits.
+  void share_out(std::span<std::byte> memory, Copy work);
+
+  // The same for the copy of an upload, which is not sent, so as to time it.
+  void rehearse(Index bytes, Copy copy) {
+    share_out(rings_[up].memory.first(bytes), std::move(copy));
+  }
 
   // Returns when every step is complete and delivered.
   void finish();

@@ -7,6 +7,7 @@
 //     a2 |  4   4 | 5 |      as few bytes.
 #include "stream/product.h"
 
+#include "stream/fresh_pages.h"
 #include "stream/packer.h"
 
 namespace ferryblas::stream {
@@ -17,6 +18,7 @@ struct Blocking {
   Index cols;
   Index depth;
   Index panel;
+  bool starts_shallow;  // the very first slab has a quarter of the depth
 };
 
 // The workspace. Packed operands alternate between two buffers from slab to slab, and results from
@@ -47,9 +49,11 @@ class Pipeline {
         if (product_.c.stored_cols(rows).within(cols).empty()) return;
         const Range ks = product_.a.is_mirrored() ? product_.a.all_cols()
                                                   : product_.a.with_diagonal().stored_cols(rows);
-        for_each_piece(ks, blocking_.depth, [&](Range slab) {
+        for (Range slab{ks.begin, ks.begin}; slab.end < ks.end;) {
+          const Index share = blocking_.starts_shallow && slabs_done_ == 0 ? 4 : 1;
+          slab = {slab.end, std::min(slab.end + ceil_div(blocking_.depth, share), ks.end)};
           record_slab({rows, cols, slab, slab.begin == ks.begin, slab.end == ks.end});
-        });
+        }
         ++blocks_done_;
       });
     });
@@ -78,15 +82,18 @@ class Pipeline {
                     multiplier_.grain());
   }
 
-  // With memory to spare. Only a deep product is cut, so that its multiplies start early.
+  // With memory to spare. Only a deep product is cut, so that its multiplies start early. One that
+  // is large every way is bound by them, and a shallow first slab keeps the device busy sooner.
   Blocking ideal_blocking() const {
     constexpr Index longest = Index{1} << 16;  // keeps the kernels' indices within 32 bits
     const Index rows = std::min(product_.c.rows, longest);
     const Index cols = std::min(product_.c.cols, longest);
     const Index k = product_.a.cols;
-    const Index depth =
-        ceil_div(k, ceil_div(k, std::clamp<Index>(2 * std::max(rows, cols), 4096, longest)));
-    return {rows, cols, depth, panel_width(std::max(rows, cols), depth)};
+    const bool starts_shallow =
+        product_.a.is_dense() && std::min({rows, cols, k}) > 8 * trip_.tuning().widest_panel;
+    const Index slabs = ceil_div(k, std::clamp<Index>(2 * std::max(rows, cols), 4096, longest));
+    const Index depth = ceil_div(4 * k, 4 * slabs + (starts_shallow ? 1 : 0));
+    return {rows, cols, depth, panel_width(std::max(rows, cols), depth), starts_shallow};
   }
 
   // The sides of a block decide how often a and b cross the link, so the depth gives way first.
@@ -108,7 +115,7 @@ class Pipeline {
   }
 
   std::vector<Index> buffer_sizes(const Blocking& blocking) const {
-    const auto& [rows, cols, depth, panel] = blocking;
+    const auto& [rows, cols, depth, panel, starts_shallow] = blocking;
     const bool many_blocks = rows < product_.c.rows || cols < product_.c.cols;
     const bool many_slabs = many_blocks || depth < product_.a.cols;
     const Index left = multiplier_.packed_bytes(Side::left, rows, terms_ * depth);
@@ -175,7 +182,8 @@ class Pipeline {
   // An arm goes in pieces, so that its first part is on the way back while the rest is multiplied.
   void record_arm(Slab& slab, Range rows, Range cols) {
     if (rows.empty() || cols.empty()) return;
-    const Index elements = trip_.tuning().piece_kib * 1024 / 8 / parts(type_of<T>);
+    const Index elements = std::max(trip_.tuning().piece_kib * 1024 / 8 / parts(type_of<T>),
+                                    slab.rows.size() * slab.cols.size() / 32);
     const Index across = std::min(rows.size(), cols.size());
     const Index length =
         std::max(round_down(elements / across, multiplier_.grain()), blocking_.panel);
@@ -225,6 +233,7 @@ class Pipeline {
 
 template <class T>
 void multiply(Trip& trip, const Multiplier& multiplier, const Product<T>& product) {
+  fault_in(trip.ferry(), product.c);
   Pipeline<T>(trip, multiplier, product).record();
 }
 

@@ -1,9 +1,15 @@
 // The level-3 pipelines on whole numbers, where every order of summation gives the same bits.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <numeric>
 #include <random>
 
 #include "core/settings.h"
 #include "stream/check.h"
+#include "stream/fresh_pages.h"
 #include "stream/stream.h"
+#include "stream/trip.h"
 #include "support/catch.h"
 
 namespace ferryblas::stream {
@@ -98,7 +104,8 @@ Product<T> some_product(Operands<T>& make, int kind) {
   const Index m = make.size();
   const Index n = kind >= 5 ? m : make.size();
   const Index k = kind >= 1 && kind <= 4 ? m : make.size();
-  Product<T> p{2, make.dense(m, k).conjugated_if(make.toss()), make.dense(k, n), make.toss() ? T{0} : T{-3}, make.dense(m, n)};
+  Product<T> p{2, make.dense(m, k).conjugated_if(make.toss()), make.dense(k, n),
+               make.toss() ? T{0} : T{-3}, make.dense(m, n)};
   if (kind >= 1 && kind <= 4) p.a = make.triangle(m, static_cast<Structure>(kind - 1));
   if (kind == 1 || kind == 2) {
     p.b = p.c;
@@ -114,7 +121,8 @@ Product<T> some_product(Operands<T>& make, int kind) {
   return make.toss() ? p : p.transposed();
 }
 
-TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double, Complex64, Complex128) {
+TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double, Complex64,
+                   Complex128) {
   const FineGrained tuning(GENERATE("1M", "3M", "48M"));
   Operands<TestType> make;
   for (int round = 0; round < 32; ++round) {
@@ -126,11 +134,13 @@ TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double,
   }
 }
 
-TEMPLATE_TEST_CASE("solves undo products however they are cut", "", float, double, Complex64, Complex128) {
+TEMPLATE_TEST_CASE("solves undo products however they are cut", "", float, double, Complex64,
+                   Complex128) {
   const FineGrained tuning(GENERATE("1M", "48M"));
   Operands<TestType> make;
   for (int round = 0; round < 12; ++round) {
-    const Matrix<TestType> a = make.triangle(make.size() + Index{40} * round, make.toss() ? Structure::unit : Structure::general);
+    const Matrix<TestType> a = make.triangle(make.size() + Index{40} * round,
+                                             make.toss() ? Structure::unit : Structure::general);
     for (Index i = 0; i < a.rows; ++i) *a.address(i, i) = -2;
     const Matrix<TestType> b = make.dense(a.rows, make.size());
     CAPTURE(round, settings().device_memory, b.rows, b.cols);
@@ -142,11 +152,58 @@ TEMPLATE_TEST_CASE("solves undo products however they are cut", "", float, doubl
   }
 }
 
+TEST_CASE("a product that starts with a shallow slab is exact") {
+  const FineGrained tuning(GENERATE("1M", "48M"));
+  Operands<double> make;
+  const Product<double> product{2, make.dense(270, 301), make.dense(301, 259), -3,
+                                make.dense(270, 259)};
+  const auto wanted = expected(product);
+  run_on_device<double>(product);
+  REQUIRE((all_of(product.c) == wanted));
+}
+
+TEST_CASE("a fresh result gets its pages, and keeps its contents") {
+  constexpr Index size = Index{8} << 20;
+  const Index page_size = sysconf(_SC_PAGESIZE);
+  auto* memory = static_cast<std::byte*>(
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  madvise(memory, size, MADV_NOHUGEPAGE);
+  const auto pages_present = [&] {
+    std::vector<unsigned char> status(size / page_size);
+    REQUIRE(mincore(memory, size, status.data()) == 0);
+    return std::count(status.begin(), status.end(), 1);
+  };
+  Trip trip(Station::serving(Type::d), size);
+  auto* c = reinterpret_cast<double*>(memory + page_size);
+  c[0] = 3;
+  fault_in(trip.ferry(), Matrix<double>{c, 1000, 700, 1, 1024});
+  CHECK(pages_present() == 1);  // the gaps are not ours
+  fault_in(trip.ferry(), Matrix<double>{c, 768, 1024, 1024, 1});
+  CHECK(pages_present() == (Index{6} << 20) / page_size);
+  CHECK(c[0] == 3);
+  munmap(memory, size);
+}
+
 TEST_CASE("a device with tensor cores uses them, in every type") {
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     Station& station = Station::serving(type);
     const Index wanted = default_tuning(station.device().description()).kernel(type).tensor;
     CHECK(station.multiplier(type).shape().tensor == wanted);
+  }
+}
+
+TEST_CASE("both kinds of store copy any stretch of bytes, and no more") {
+  std::vector<unsigned char> from(1200);
+  std::iota(from.begin(), from.end(), 1);
+  const Stores stores = GENERATE(Stores::streaming, Stores::cached);
+  for (Index offset = 0; offset < 70; offset += 3) {
+    for (const Index bytes : {0, 1, 255, 256, 257, 320, 1001}) {
+      std::vector<unsigned char> to(from.size());
+      std::vector<unsigned char> wanted = to;
+      std::copy_n(&from[5], bytes, &wanted[offset]);
+      copy_bytes(&to[offset], &from[5], bytes, page, stores);
+      REQUIRE((to == wanted));
+    }
   }
 }
 
@@ -157,7 +214,8 @@ TEST_CASE("the kernels that other devices would choose work on this one") {
   other.is_gpu = true;
   other.shares_host_memory = GENERATE(false, true);
   other.nvidia_architecture = other.shares_host_memory && other.nvidia_architecture >= 80 ? 80 : 0;
-  CHECK(multiplies_exactly(station, Multiplier(station.device(), type, default_tuning(other).kernel(type))));
+  CHECK(multiplies_exactly(station,
+                           Multiplier(station.device(), type, default_tuning(other).kernel(type))));
 }
 
 }  // namespace
