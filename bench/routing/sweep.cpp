@@ -85,7 +85,8 @@ class Sweep {
                 "auto", "first", "last", "ratio");
   }
 
-  // The ways take turns. Each turn has a median, and a way's best turn counts.
+  // The ways take turns for a fixed time. Each turn has a median, and a way's best turn counts.
+  // The device leaves the caches cold, so OpenBLAS and auto follow it alternately.
   void measure(const std::string& name, const std::function<void()>& reset,
                const std::function<void()>& check, const std::function<double(int, long)>& run) {
     const auto enter = [&](int way) { set_("mode", way == 1 ? "device" : "auto"); };
@@ -104,9 +105,10 @@ class Sweep {
       check();
     }
     rough[1] = (enter(1), run(1, 1));  // the first may have built kernels
-    for (int round = 0; round < 4; ++round) {
-      for (int way = 0; way < 3; ++way) {
-        const bool is_hopeless = rough[way] > 0.02 && rough[way] > 3 * std::min(rough[0], rough[1]);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+    for (int round = 0; round < 4 || std::chrono::steady_clock::now() < end; ++round) {
+      for (const int way : {1, round % 2 * 2, 2 - round % 2 * 2}) {
+        const bool is_hopeless = rough[way] > 2e-3 && rough[way] > 3 * std::min(rough[0], rough[1]);
         if (way != 2 && is_hopeless) {
           row.seconds[way] = rough[way];
           continue;

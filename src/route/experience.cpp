@@ -11,10 +11,9 @@ constinit std::array<Experience, 1 << table_bits> table{};
 
 Route other(Route route) { return route == Route::host ? Route::device : Route::host; }
 
-// Calls 16 and 17, 64 and 65, 256 and 257, and so on. The first of a pair wakes that route up.
+// Calls 16 to 18, 32 to 34, 64 to 66, and so on. The first of the three wakes that route up.
 bool is_time_for_a_trial(std::uint64_t call) {
-  const std::uint64_t pair = call & ~std::uint64_t{1};
-  return pair >= 16 && std::has_single_bit(pair) && std::countr_zero(pair) % 2 == 0;
+  return call >= 16 && call - std::bit_floor(call) < 3;
 }
 
 }  // namespace
@@ -29,15 +28,18 @@ Experience& Experience::of(std::uint64_t key) {
   return entry;
 }
 
-// Noise only ever adds time, so the second best of the last four stands for them.
+// Noise only ever adds time, so the second best of the last few stands for them.
 double Experience::corrected(Route route, double modelled) const {
-  const auto count = std::min<std::size_t>(samples(route).count, 4);
+  const auto count = std::min<std::size_t>(samples(route).count, remembered);
   if (count < 2) return modelled;
-  std::array<float, 4> ratios{};
-  ratios.fill(std::numeric_limits<float>::infinity());
-  std::copy_n(samples(route).latest.begin(), count, ratios.begin());
-  std::sort(ratios.begin(), ratios.end());
-  return modelled * ratios[count == 2 ? 0 : 1];
+  float best = std::numeric_limits<float>::infinity();
+  float second = best;
+  for (std::size_t i = 0; i < count; ++i) {
+    const float ratio = samples(route).latest[i];
+    second = std::clamp(ratio, best, second);
+    best = std::min(best, ratio);
+  }
+  return modelled * (count == 2 ? best : second);
 }
 
 void Experience::record(Route route, double modelled, double observed) {
@@ -56,7 +58,7 @@ Experience::Choice Experience::choose(double host_seconds, double device_seconds
 
   // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
   const std::uint64_t call = choices_++;
-  const double tolerated = std::clamp(1 + static_cast<double>(call) / 64, 1.5, 4.0);
+  const double tolerated = std::clamp(1 + static_cast<double>(call) / 128, 1.5, 4.0);
   const bool is_unknown = samples(other(best)).count < 2 && samples(best).count >= 2;
   const bool is_trial =
       (is_unknown || is_time_for_a_trial(call)) && seconds(other(best)) < tolerated * seconds(best);

@@ -27,9 +27,11 @@ class Experience {
   Choice choose(double host_seconds, double device_seconds);
 
  private:
+  static constexpr std::size_t remembered = 8;
+
   struct Samples {
     std::atomic<std::uint64_t> count{0};
-    std::array<std::atomic<float>, 4> latest{};  // observed over modelled
+    std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 
