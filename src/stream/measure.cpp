@@ -128,6 +128,16 @@ double multiply_rate(Station& station, const Multiplier& multiplier, Index order
                    [&](auto zero) { return multiply_rate(station, multiplier, order, zero); });
 }
 
+// A quick device needs a large multiply to show its rate; a slow one must not be given it.
+double peak_multiply_rate(Station& station, const Multiplier& multiplier) {
+  double rate = multiply_rate(station, multiplier, 256);
+  for (Index order = 512;
+       order <= 2048 && 2 * static_cast<double>(order * order * order) < 5e-3 * rate; order *= 2) {
+    rate = multiply_rate(station, multiplier, order);
+  }
+  return rate;
+}
+
 void prepare(Type type) {
   const CallScope scope;
   Station& station = Station::serving(type);
@@ -146,12 +156,7 @@ Rates measure(Type type) {
   const CallScope scope;
   Station& station = Station::serving(type);
   const Multiplier& multiplier = station.multiplier(type);
-  // A quick device needs a large multiply to show its rate; a slow one must not be given it.
-  double rate = multiply_rate(station, multiplier, 256);
-  for (Index order = 512;
-       order <= 2048 && 2 * static_cast<double>(order * order * order) < 5e-3 * rate; order *= 2) {
-    rate = multiply_rate(station, multiplier, order);
-  }
+  const double rate = peak_multiply_rate(station, multiplier);
   const std::vector<double> source(4 * mib, 1);
   return {with_type(type, [&](auto zero) { return latency(station, multiplier, zero); }),
           link_rate(station, up, 32 * mib), link_rate(station, down, 32 * mib),

@@ -30,4 +30,7 @@ double copy_rate(Station& station, std::span<const double> source);
 // operands fit the device.
 double multiply_rate(Station& station, const Multiplier& multiplier, Index order);
 
+// The same for the largest order that takes a few milliseconds.
+double peak_multiply_rate(Station& station, const Multiplier& multiplier);
+
 }  // namespace ferryblas::stream
