@@ -17,14 +17,28 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--out", type=Path, default=Path("build/results"), help="for the results")
-    parser.add_argument("--largest", type=int, choices=[1 << power for power in range(9, 16)],
-                        help="the largest order; by default one that suits the machine")
-    parser.add_argument("--variants", action="store_true",
-                        help="also time the other transposes, sides and triangles")
-    parser.add_argument("--huge-pages", action="store_true",
-                        help="ask for huge pages, as NumPy does and malloc does not")
-    parser.add_argument("--patience", type=float, default=4,
-                        help="leave out a peer that would need more seconds than this for one call")
+    parser.add_argument(
+        "--largest",
+        type=int,
+        choices=[1 << power for power in range(9, 16)],
+        help="the largest order; by default one that suits the machine",
+    )
+    parser.add_argument(
+        "--variants",
+        action="store_true",
+        help="also time the other transposes, sides and triangles",
+    )
+    parser.add_argument(
+        "--huge-pages",
+        action="store_true",
+        help="ask for huge pages, as NumPy does and malloc does not",
+    )
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=4,
+        help="leave OpenBLAS out where it would need more seconds than this for one call",
+    )
     return parser.parse_args()
 
 
@@ -69,7 +83,7 @@ def main() -> None:
     for case in sweep + assorted:
         row = report.Row(case, {})
         for name, worker in [("ferryblas", ours), *peers]:
-            seconds = worker.time(case, float("inf") if worker is ours else options.patience)
+            seconds = worker.time(case, options.patience if name == "OpenBLAS" else float("inf"))
             if seconds:
                 row.seconds[name] = min(seconds, row.seconds.get(name, seconds))
             if worker is ours and options.variants and largest // 4 <= case.n < largest:

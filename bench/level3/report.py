@@ -48,12 +48,16 @@ def plot_sweep(rows: list[Row], title: str, path: Path) -> None:
         timed = [row for row in rows if name in row.seconds]
         if timed:
             rates = [row.case.operations / row.seconds[name] / 1e12 for row in timed]
-            style, label = ("--", "Limit of link, copy and GPU") if name == "Floor" else ("o-", name)
+            style, label = (
+                ("--", "Limit of link, copy and GPU") if name == "Floor" else ("o-", name)
+            )
             axes.plot([row.case.n for row in timed], rates, style, color=colour, label=label)
     orders = [row.case.n for row in rows]
     axes.set_xscale("log", base=2)
     axes.set_xticks(orders, [str(order) for order in orders])
-    axes.set(xlabel="n", ylabel="TFLOP/s", title=f"dgemm from host arrays to a host result\n{title}")
+    axes.set(
+        xlabel="n", ylabel="TFLOP/s", title=f"dgemm from host arrays to a host result\n{title}"
+    )
     axes.set_ylim(bottom=0)
     axes.grid(alpha=0.3)
     axes.legend()

@@ -11,7 +11,7 @@ from libraries import Cublas, Fortran
 from problem import Memory, Problem
 
 Loader = Callable[[], Fortran | Cublas]
-SECONDS_FOR_A_CASE = 0.25
+SECONDS_FOR_A_CASE = 0.15
 
 _loaded: list[tuple[Fortran | Cublas, Memory]] = []
 
@@ -31,9 +31,9 @@ def _time(case: Case) -> float:
     library, memory = _loaded[0]
     problem = Problem(case, memory)
     first = problem.checked(library.bind(problem, transfers=True))
-    if first > 4 * SECONDS_FOR_A_CASE:
+    if first > 1:
         return first  # warming up would change nothing
-    time.sleep(0.05)  # the threads of NumPy's own BLAS spin for a while after the check
+    time.sleep(0.12)  # OpenBLAS's threads, NumPy's among them, spin for so long after a call
     call = library.bind(problem, transfers=False)
     times = [call()]
     repeats = min(max(round(SECONDS_FOR_A_CASE / times[0]), 2), 24)
