@@ -69,7 +69,7 @@ class Problem:
             self.alpha = k if case.kind == "trsm" else 1 / k
 
     def arguments(self) -> list[Any]:
-        """In the Fortran routine's order; each matrix stands for itself and its leading dimension."""
+        """In the Fortran routine's order; a matrix stands for itself and its leading dimension."""
         case, scalar = self.case, self.c.dtype.type
         alpha, beta = scalar(self.alpha), scalar(case.beta)
         rest = {
@@ -110,7 +110,7 @@ class Problem:
 
     def with_structured(self, dense: Array) -> Array:
         """(a dense) x or (dense a) x, as the case's side says."""
-        side, uplo, *rest = self.case.flags
+        side, uplo, *rest = list(self.case.flags)
         a, lower = (self.a.T, uplo == "U") if "T" in rest else (self.a, uplo == "L")
         times = symmetric_times if self.case.kind == "symm" else triangle_times
         return times(a, lower, dense @ self.x) if side == "L" else dense @ times(a, lower, self.x)
