@@ -35,6 +35,17 @@ bool tensor_kernel_works(Station& station, Type type) {
   }
 }
 
+// Some drivers take pinned memory from the device's.
+std::unique_ptr<Ferry> ferry_that_fits(const device::Device& device, Ferry::Options options) {
+  for (;; options.ring_bytes /= 2) {
+    try {
+      return std::make_unique<Ferry>(device, options);
+    } catch (const Error& error) {
+      if (error.status() != CL_MEM_OBJECT_ALLOCATION_FAILURE || options.ring_bytes <= mib) throw;
+    }
+  }
+}
+
 }  // namespace
 
 Station& Station::serving(Type type) {
@@ -96,7 +107,7 @@ std::pair<Berth&, std::unique_lock<std::mutex>> Station::berth_for(Index bytes) 
   if (!berth.ferry) {
     const Index threads = settings().threads > 0 ? settings().threads
                                                  : std::min(available_cores(), most_copy_threads);
-    berth.ferry = std::make_unique<Ferry>(
+    berth.ferry = ferry_that_fits(
         device_, is_small ? Ferry::Options{.ring_bytes = mib, .threads = 1, .overlaps = false}
                           : Ferry::Options{tuning_.ring_kib * kib, threads, true, timeline_});
   }

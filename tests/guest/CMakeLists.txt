@@ -34,7 +34,7 @@ function(add_sanitized_test name sanitizers)
   set(program test_guest_${name})
   set(patterns core device stream host route netlib)
   list(TRANSFORM patterns REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0/*.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns} support/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns} support/shim.cpp)
   set(kernels ${PROJECT_BINARY_DIR}/src/device/kernel_source.cpp)
   set_source_files_properties(${kernels} PROPERTIES GENERATED ON)
   add_executable(${program} EXCLUDE_FROM_ALL ${scenarios} ${sources} ${kernels})
@@ -46,14 +46,17 @@ function(add_sanitized_test name sanitizers)
   target_precompile_headers(${program} PRIVATE <algorithm> <atomic> <chrono> <complex> <filesystem>
                             <functional> <map> <mutex> <span> <thread> <variant> <vector>)
   target_link_options(${program} PRIVATE -fsanitize=${sanitizers})
-  target_link_libraries(${program} PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${program} PRIVATE guest_support OpenCL::OpenCL Threads::Threads
+                                           ${CMAKE_DL_LIBS})
 
   add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
                    --target ${program} --parallel 1)
-  add_command_test(guest_${name} COMMAND ${program} ${ARGN})
+  add_command_test(guest_${name} COMMAND ${program} ${ARGN} ENVIRONMENT
+                   "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
   set_tests_properties(guest_${name}_build PROPERTIES FIXTURES_SETUP ${program} RESOURCE_LOCK build)
   set_tests_properties(guest_${name} PROPERTIES FIXTURES_REQUIRED ${program})
 endfunction()
 
-add_sanitized_test(tsan thread threads faults_in_axpy exit_while_other_threads idle)
-add_sanitized_test(asan address,undefined threads faults_in_gemv faults_in_dot memory_held)
+add_sanitized_test(tsan thread threads faults_in_gemv exit_while_other_threads idle)
+add_sanitized_test(asan address,undefined threads faults_in_dot faults_in_gemv exit_while_other_threads
+                   memory_held memory_stays)

@@ -120,8 +120,8 @@ SCENARIO(faults_in_gemv) {
   expect_one_warning([] { fail_each_call(gemv(20'000, 5, 1), gemv(20'000, 5, 2), true); });
 }
 
-SCENARIO(faults_in_trsv) {
-  expect_one_warning([] { fail_each_call(trsv(1100, 1), trsv(1100, 2), true); });
+SCENARIO(faults_in_tbsv) {
+  expect_one_warning([] { fail_each_call(tbsv(20'000, 1), tbsv(20'000, 2), true); });
 }
 
 SCENARIO(faults_in_axpy) {

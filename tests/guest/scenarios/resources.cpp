@@ -98,6 +98,13 @@ SCENARIO(memory_held_by_another_process_makes_tiles_shrink) {
   }
 }
 
+SCENARIO(memory_that_cannot_be_pinned_makes_the_rings_shrink) {
+  const shim::Intercept hook([](std::string_view call) {
+    return call == "clEnqueueMapBuffer" && shim::pinned_bytes() > 3 * mib ? -4 : 0;
+  });
+  EXPECT(is_solved_by_kernels(gemm(900, 900, 50)));
+}
+
 SCENARIO(memory_that_is_all_taken_is_an_error_in_device_mode) {
   const Problem problem = gemm(300, 300, 50);
   shim::leave_free(0);

@@ -79,12 +79,14 @@ Problem gemv(int m, int n, int seed) {
           }};
 }
 
-Problem trsv(int n, int seed) {
-  const Numbers a = whole_numbers(n * n, 2 * seed);
+Problem tbsv(int n, int seed) {
+  const Numbers band = whole_numbers(2 * n, 2 * seed);
   const Numbers x = whole_numbers(n, 2 * seed + 1);
-  return {"dtrsv", product(1, a, x, 0, x, n, true), x, [=](double* output) {
-            cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasUnit, n, a.data(), n, output,
-                        1);
+  Numbers b = x;
+  for (int i = 1; i < n; ++i) b[i] += band[2 * i - 1] * x[i - 1];
+  return {"dtbsv", b, x, [=](double* output) {
+            cblas_dtbsv(CblasColMajor, CblasLower, CblasNoTrans, CblasUnit, n, 1, band.data(), 2,
+                        output, 1);
           }};
 }
 

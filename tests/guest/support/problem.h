@@ -27,11 +27,11 @@ Problem gemm(int m, int n, int k, int seed = 0);
 Problem trmm(int m, int n, int seed = 0);
 Problem trsm(int m, int n, int seed = 0);
 Problem gemv(int m, int n, int seed = 0);
-Problem trsv(int n, int seed = 0);
+Problem tbsv(int n, int seed = 0);
 Problem axpy(int n, int seed = 0);
 Problem dot(int n, int seed = 0);
 
-// One of each of those but trmm and trsv.
+// One of each of those but trmm and tbsv.
 std::vector<Problem> assortment(int size, int seed = 0);
 
 inline std::uint64_t calls_on(ferryblas_route route) {
