@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import FERRYBLAS, SYSTEM_PYTHON, run
+from native import OPENBLAS, SHARED, build, linked_to
 
 COUNT_PLATFORMS = """import ctypes
 count = ctypes.c_uint()
@@ -84,6 +85,24 @@ def test_info_names_the_device_the_kernel_and_the_host_blas(pocl_only):
     assert re.search(r"^Chosen: .*FERRYBLAS_DEVICE", info, re.MULTILINE)
     assert re.search(r"^Host BLAS: .*blas", info, re.MULTILINE)
     assert re.search(r"^ *dgemm +none \(not a GPU\) +portable", info, re.MULTILINE)
+
+
+def test_info_measures_from_where_a_gpu_wins(pocl_only, tmp_path):
+    gpu = build(tmp_path / "libgpu.so", "route/pretend_gpu.c", *SHARED)
+    slow = build(tmp_path / "libslow.so", "route/slow_blas.c", *SHARED, *linked_to(OPENBLAS))
+    env = {"LD_PRELOAD": gpu, "FERRYBLAS_HOST_BLAS": slow, "XDG_CACHE_HOME": tmp_path}
+    info = run(FERRYBLAS, "info", env=pocl_only | env).stdout
+    assert "Chosen: 0 (the best GPU)" in info
+    assert re.search(r"^ *dgemm +n >= [1-9]", info, re.MULTILINE), info
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "share"),
+    [("MODE", "host", "none"), ("MODE", "device", "all"), ("HOST_BLAS", "none", "all")],
+)
+def test_info_obeys_the_settings(pocl_only, name, value, share):
+    info = run(FERRYBLAS, "info", env=pocl_only | {f"FERRYBLAS_{name}": value}).stdout
+    assert re.search(rf"^ *dgemm +{share} \(.*(mode|host BLAS)", info, re.MULTILINE), info
 
 
 def test_info_says_how_to_register_the_driver(container):

@@ -8,8 +8,9 @@ import subprocess
 
 import pytest
 from harness import BUILD, FERRYBLAS, ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, run
+from native import PRELOAD
 
-LIBRARY = str((BUILD / "lib/libferryblas.so").resolve())
+LIBRARY = str(PRELOAD.resolve())
 PRODUCT = "import numpy as np; assert (np.ones((9, 8)) @ np.ones((8, 7)) == 8).all()"
 NO_CALL = "made no BLAS call"
 

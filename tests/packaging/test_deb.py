@@ -1,16 +1,15 @@
 """The .deb. Neither test changes this machine's packages or its choice of BLAS."""
 
 import os
-import sysconfig
 from pathlib import Path
 
 import pytest
 from harness import BUILD, ON_DEVICE, ROOT, SYSTEM_PYTHON, assert_reached_kernels, run
 from installed import assert_complete_and_runs_the_demo
+from native import MULTIARCH, SYSTEM
 
-ARCHITECTURE = sysconfig.get_config_var("MULTIARCH")
-GROUP = f"libblas.so.3-{ARCHITECTURE}"
-LINK = f"/usr/lib/{ARCHITECTURE}/libblas.so.3"
+GROUP = f"libblas.so.3-{MULTIARCH}"
+LINK = SYSTEM / "libblas.so.3"
 OURS = "/usr/lib/ferryblas/libblas.so.3"
 
 
@@ -28,7 +27,7 @@ def test_it_depends_on_the_loader_and_a_host_blas(package):
 
 
 def test_in_a_scratch_root(package, tmp_path):
-    former = Path(f"/usr/lib/{ARCHITECTURE}/openblas/libblas.so.3")
+    former = SYSTEM / "openblas/libblas.so.3"
     for folder in [former.parent.relative_to("/"), "var/lib/dpkg", "var/log", "etc/alternatives"]:
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / former.relative_to("/")).touch()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, FERRYBLAS, ON_DEVICE, ROOT, assert_reached_kernels, run
+from native import SYSTEM
 
 # Shared memory and loopback only.
 TWO_RANKS = """mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2
@@ -46,7 +47,7 @@ def test_hpl(tmp_path):
 @pytest.mark.parametrize("level", [1, 2, 3], ids="level{}".format)
 @pytest.mark.parametrize("letter", "sdcz", ids="type_{}".format)
 def test_pblas(letter, level, tmp_path):
-    testers = next(Path("/usr/lib").glob("*/scalapack/openmpi-tests/PBLAS"))
+    testers = SYSTEM / "scalapack/openmpi-tests/PBLAS"
     name = f"P{letter.upper()}BLAS{level}TST.dat"
     grids = {"number of process grids": 2, "values of P": "1 2", "values of Q": "2 1"}
     # The error exits need the tester's own handler, which a shared ScaLAPACK does not call.

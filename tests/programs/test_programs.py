@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
+from native import STAND_IN, SYSTEM
 from ways_in import WAYS
 
 HERE = Path(__file__).parent
@@ -103,11 +104,10 @@ def test_the_launcher_over_our_own_libblas(mode):
 
 
 def test_the_reference_lapack_over_our_libblas():
-    lapack = next(Path("/usr/lib").glob("*/lapack/liblapack.so.3")).parent
     code = """import numpy as np
 a = np.random.default_rng(0).random((150, 150)) + 150 * np.eye(150)
 np.testing.assert_allclose(np.linalg.solve(a, a.sum(axis=1)), 1, rtol=1e-12)"""
-    env = ON_DEVICE | {"LD_LIBRARY_PATH": f"{BUILD / 'lib/ferryblas'}:{lapack}"}
+    env = ON_DEVICE | {"LD_LIBRARY_PATH": f"{STAND_IN.parent}:{SYSTEM / 'lapack'}"}
     assert_reached_kernels(run(SYSTEM_PYTHON, "-c", code, env=env).stderr, "dgemm dtrsm idamax")
 
 
@@ -122,7 +122,7 @@ def test_r(way):
     code = """a <- matrix(1:6 + 0, 2); b <- matrix(7:12 + 0, 3)
 cat(a %*% b, tcrossprod(a), backsolve(matrix(c(2, 0, 1, 4), 2), matrix(c(4, 8, 7, 12), 2)))"""
     # R puts the system's folders ahead of LD_LIBRARY_PATH.
-    env = ON_DEVICE | {"R_LD_LIBRARY_PATH": BUILD / "lib/ferryblas"}
+    env = ON_DEVICE | {"R_LD_LIBRARY_PATH": STAND_IN.parent}
     result = run(*way, "Rscript", "--vanilla", "-e", code, env=env if way != PRELOAD else ON_DEVICE)
     assert result.stdout == "76 100 103 136 35 44 44 56 1 2 2 3"
     assert_reached_kernels(result.stderr, "dgemm dsyrk dtrsm")

@@ -40,5 +40,6 @@ def routines_on(route, summary):
 
 def assert_reached_kernels(summary, routines):
     """The routines, a string of names, ran on the device, and nothing ran on the host."""
+    assert re.search(r" [1-9]\d* kernel launches", summary), summary
     assert routines_on("device", summary) >= set(routines.split()), summary
     assert not routines_on("host", summary), summary
