@@ -40,6 +40,26 @@ void run() {
       *y = dot(8, x, 1, x + 8, 1);
     };
   });
+  compare("cblas_idamax 8", ours, [](const Blas& blas) {
+    return [amax = FUNCTION(blas, cblas_idamax)](const double* x, double* y) {
+      *y = static_cast<double>(amax(8, x, 1));
+    };
+  });
+  compare("cblas_zdotc_sub 4", ours, [](const Blas& blas) {
+    return [dot = FUNCTION(blas, cblas_zdotc_sub)](const double* x, double* y) {
+      dot(4, x, 1, x + 8, 1, y);
+    };
+  });
+  compare("cblas_daxpy 8", ours, [](const Blas& blas) {
+    return [axpy = FUNCTION(blas, cblas_daxpy)](const double* x, double* y) {
+      axpy(8, 2, x, 1, y, 1);
+    };
+  });
+  compare("cblas_dsyrk 4", ours, [](const Blas& blas) {
+    return [syrk = FUNCTION(blas, cblas_dsyrk)](const double* a, double* c) {
+      syrk(CblasRowMajor, CblasUpper, CblasNoTrans, 4, 4, 1, a, 4, 0, c, 4);
+    };
+  });
   compare("cblas_dgemv 4", ours, [](const Blas& blas) {
     return [gemv = FUNCTION(blas, cblas_dgemv)](const double* a, double* y) {
       gemv(CblasRowMajor, CblasNoTrans, 4, 4, 1, a, 4, a, 1, 0, y, 1);

@@ -127,6 +127,18 @@ const Settings* keep(const Settings& wanted) {
   return &version->settings;
 }
 
+// False if another thread has replaced `former` first, which is then brought up to date.
+bool put_in_force(const Settings*& former, const Settings& wanted) {
+  if (!detail::settings_in_force.compare_exchange_strong(former, keep(wanted))) return false;
+  // Whichever thread writes last has seen the newest settings.
+  for (const Settings* seen = nullptr; seen != detail::settings_in_force;) {
+    seen = detail::settings_in_force;
+    detail::go_straight =
+        seen->mode != Mode::device && seen->log == Log::silent && !seen->forbids_host_blas();
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::string> Settings::assign(std::string_view name, std::string_view text) {
@@ -158,7 +170,7 @@ const Settings& detail::read_settings() {
   }
   // Threads may race to this point. Only the winner complains.
   const Settings* none = nullptr;
-  if (settings_in_force.compare_exchange_strong(none, keep(read)) && !complaints.empty()) {
+  if (put_in_force(none, read) && !complaints.empty()) {
     const int saved = errno;
     dprintf(STDERR_FILENO, "%s", complaints.c_str());
     errno = saved;
@@ -170,7 +182,7 @@ std::optional<std::string> change_setting(std::string_view name, std::string_vie
   for (const Settings* former = &settings();;) {
     Settings changed = *former;
     if (auto complaint = changed.assign(name, text)) return complaint;
-    if (detail::settings_in_force.compare_exchange_strong(former, keep(changed))) return {};
+    if (put_in_force(former, changed)) return {};
   }
 }
 

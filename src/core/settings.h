@@ -37,6 +37,7 @@ struct Settings {
 
 namespace detail {
 inline constinit std::atomic<const Settings*> settings_in_force{nullptr};
+inline constinit std::atomic<bool> go_straight{false};
 const Settings& read_settings();
 }  // namespace detail
 
@@ -44,6 +45,11 @@ const Settings& read_settings();
 inline const Settings& settings() {
   const Settings* known = detail::settings_in_force.load(std::memory_order_acquire);
   return known != nullptr ? *known : detail::read_settings();
+}
+
+// Whether the settings have been read, and let a small call go to the host BLAS unwatched.
+inline bool small_calls_go_straight() {
+  return detail::go_straight.load(std::memory_order_relaxed);
 }
 
 // Settings::assign on the settings in force.

@@ -86,7 +86,8 @@ std::optional<Library> adopt(Module module, Family family) {
   };
   void* idamax = needed("idamax");
   library.gemm = {needed("sgemm"), needed("dgemm"), needed("cgemm"), needed("zgemm")};
-  library.scal = {needed("sscal"), needed("dscal")};
+  library.sscal = needed("sscal");
+  library.dscal = needed("dscal");
   library.sasum = needed("sasum");
   if (!is_whole || is_ours(idamax)) return std::nullopt;
   if (reads_wide_integers(idamax) != has_wide_integers(family)) return std::nullopt;

@@ -20,9 +20,10 @@ struct Library {
   int (*count_threads)() = {};  // if it offers that
   Index assumed_threads = 1;    // if not
 
-  // What we build other routines on, by Type. None is null.
-  std::array<void*, 4> gemm{};
-  std::array<void*, 2> scal{};
+  // What we build other routines on. None is null.
+  std::array<void*, 4> gemm{};  // by Type
+  void* sscal = nullptr;
+  void* dscal = nullptr;
   void* sasum = nullptr;
 
   // The entry points for a routine such as "dgemm". Null if there is none that is safe to call.

@@ -27,40 +27,58 @@
 #define WITHOUT_FIRST(...) DROP_FIRST(__VA_ARGS__)
 
 #define PARAMETER(i, Wire) Wire::Parameter<i>::Type argument##i
+#define ARGUMENT(i, Wire) argument##i
 #define VALUE(i, Wire) Wire::Parameter<i>::read(argument##i)
 #define ALL(F, count, Wire) F(0, Wire) AFTER_FIRST_##count(F, Wire)
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
-#define ENTER(name, family, is_fortran)                                                      \
-  Entry call {                                                                               \
-    { name##_routine, #name, __builtin_return_address(0), host::Family::family, is_fortran } \
+#define ENTER(name, family, is_fortran)                                                        \
+  Entry call {                                                                                 \
+    {                                                                                          \
+      { name##_routine, #name, __builtin_return_address(0), host::Family::family, is_fortran } \
+    }                                                                                          \
+  }
+
+// The export only tests and jumps, with the arguments where they lie: most small calls to the
+// host's function, and the others to the long way. Since that is a jump, it sees our caller as its
+// own.
+#define DEFINE(symbol, name, family, Wire, parameters, arguments, ...)                     \
+  [[gnu::noipa]] static Wire::Result symbol##_long_way parameters {                        \
+    ENTER(name, family, Wire::is_fortran);                                                 \
+    return static_cast<Wire::Result>(perform<name##_function>(call, __VA_ARGS__));         \
+  }                                                                                        \
+  EXPORT __attribute__((flatten)) Wire::Result symbol parameters {                         \
+    const bool is_short = small_calls_go_straight() &&                                     \
+                          passes_as_it_came<name##_function>(name##_routine, __VA_ARGS__); \
+    void* entry = name##_routine.binding(host::Family::family).entry(Wire::is_fortran);    \
+    const auto next = is_short && entry != nullptr && name##_routine.count_on_own_line()   \
+                          ? reinterpret_cast<decltype(&symbol)>(entry)                     \
+                          : symbol##_long_way;                                             \
+    return next arguments;                                                                 \
   }
 
 // One exported function of each kind. Wire is the name of its type from wire.h.
-#define PASS_ALL(symbol, name, count, family, Wire)                                   \
-  EXPORT Wire::Result symbol(ALL(PARAMETER, count, Wire)) {                           \
-    ENTER(name, family, Wire::is_fortran);                                            \
-    return static_cast<Wire::Result>(name##_function(call, ALL(VALUE, count, Wire))); \
-  }
-#define PASS_COLUMN_MAJOR(symbol, name, count, family, Wire)                 \
-  EXPORT void symbol(WITHOUT_FIRST(ALL(PARAMETER, count, Wire))) {           \
-    ENTER(name, family, true);                                               \
-    name##_function(call, Layout::columns AFTER_FIRST_##count(VALUE, Wire)); \
-  }
+#define PASS_ALL(symbol, name, count, family, Wire)                                               \
+  DEFINE(symbol, name, family, Wire, (ALL(PARAMETER, count, Wire)), (ALL(ARGUMENT, count, Wire)), \
+         ALL(VALUE, count, Wire))
+#define PASS_COLUMN_MAJOR(symbol, name, count, family, Wire)                       \
+  DEFINE(symbol, name, family, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
+         (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                              \
+         Layout::columns AFTER_FIRST_##count(VALUE, Wire))
 #define RETURN_BY_POINTER(symbol, name, count, family, Wire)              \
   EXPORT void symbol(ALL(PARAMETER, count, Wire), Wire::Result* result) { \
     ENTER(name, family, false);                                           \
-    *result = name##_function(call, ALL(VALUE, count, Wire));             \
+    *result = perform<name##_function>(call, ALL(VALUE, count, Wire));    \
   }
 
 // One plain symbol under the names of all four families.
-#define IN_EACH_FAMILY(DEFINE, symbol, name, count, Convention)                          \
+#define IN_EACH_FAMILY(PASS, symbol, name, count, Convention)                            \
   using symbol##Narrow = Signature<Convention, std::int32_t, decltype(name##_function)>; \
   using symbol##Wide = Signature<Convention, std::int64_t, decltype(name##_function)>;   \
-  DEFINE(symbol, name, count, plain, symbol##Narrow)                                     \
-  DEFINE(scipy_##symbol, name, count, scipy, symbol##Narrow)                             \
-  DEFINE(symbol##64_, name, count, numpy1, symbol##Wide)                                 \
-  DEFINE(scipy_##symbol##64_, name, count, numpy2, symbol##Wide)
+  PASS(symbol, name, count, plain, symbol##Narrow)                                       \
+  PASS(scipy_##symbol, name, count, scipy, symbol##Narrow)                               \
+  PASS(symbol##64_, name, count, numpy1, symbol##Wide)                                   \
+  PASS(scipy_##symbol##64_, name, count, numpy2, symbol##Wide)
 
 #define CBLAS(name, count, ...)                   \
   static constinit route::Routine name##_routine; \

@@ -9,6 +9,8 @@
 
 namespace ferryblas::netlib {
 
+using host::Library;
+
 // The result of a search. Fortran counts from 1 and CBLAS from 0; both give 0 for an empty vector.
 struct Position {
   Index from_one;
@@ -77,7 +79,7 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
   dispatch<T>(call, {n}, {n, incx}, {}, describe, [=](auto host) {
     if (alpha == Factor{0} || (by_real && !is_real_vector(n, incx))) return host.ourselves();
     if (!by_real) return host(n, alpha, x, incx);
-    host::call_fortran(host.library().scal[is_double(type_of<T>)], 2 * n, alpha, x, incx);
+    host.by(is_double(type_of<T>) ? &Library::dscal : &Library::sscal, 2 * n, alpha, x, incx);
   });
 }
 
@@ -174,8 +176,8 @@ template <class T>
 Real<T> nrm2(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0) return 0;
   dispatch<T>(call, {n}, {n, incx}, {}, reduction(Fold::norm, n, x, incx), [=](auto host) {
-    if (incx == 0) return host.ourselves();
-    host.template value<Real<T>>(n, x, std::abs(incx));
+    if (incx <= 0) return host.ourselves();
+    host.template value<Real<T>>(n, x, incx);
   });
   return result_as<Real<T>>(call);
 }
@@ -189,7 +191,7 @@ Real<T> sum(Call& call, Index n, const T* x, Index incx) {
     if (type_of<T> != Type::c || !is_real_vector(n, incx)) {
       return host.template value<Real<T>>(n, x, incx);
     }
-    call.result.value = host::call_fortran<float>(host.library().sasum, 2 * n, x, incx);
+    call.result.value = host.template by<float>(&Library::sasum, 2 * n, x, incx);
   });
   return result_as<Real<T>>(call);
 }
@@ -219,7 +221,7 @@ void omatcopy(Call& call, Layout layout, Trans trans, Index rows, Index cols, T 
     return Elementwise<T>{
         Update::scale, from, dense(layout, b, from.rows, from.cols, ldb), {alpha}};
   };
-  if (alpha == T{0}) return host::scale(alpha, describe().y);
+  if (alpha == T{0}) return settle(call, alpha, describe().y);
   dispatch<T>(call, {rows, cols}, describe,
               [=](auto host) { host(layout, trans, rows, cols, alpha, a, lda, b, ldb); });
 }

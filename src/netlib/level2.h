@@ -20,22 +20,20 @@ constexpr bool needs_cblas(Layout layout, Trans trans = Trans::adjoint) {
 
 // y = alpha a x + beta y, where matrix() gives the view of a.
 template <class T, class View, class Forward>
-[[gnu::always_inline]] inline void multiply_vector(Call& call, Shape shape, T alpha, View matrix,
-                                                   const T* x, Index incx, T beta, T* y, Index incy,
-                                                   Forward forward) {
+void multiply_vector(Call& call, Shape shape, T alpha, View matrix, const T* x, Index incx, T beta,
+                     T* y, Index incy, Forward forward) {
   const auto describe = [=] {
     const Matrix<const T> a = matrix();
     return Product<T>{alpha, a, vector(x, a.cols, incx), beta, vector(y, a.rows, incy)};
   };
   const Index rows = matrix().rows;
-  if (alpha == T{0}) return host::scale(beta, vector(y, rows, incy));
+  if (alpha == T{0}) return settle(call, beta, vector(y, rows, incy));
   dispatch<T>(call, shape, {matrix().cols, incx}, {rows, incy}, describe, forward);
 }
 
 template <class T>
-[[gnu::flatten, gnu::noinline]] void gemv(Call& call, Layout layout, Trans trans, Index m, Index n,
-                                          T alpha, const T* a, Index lda, const T* x, Index incx,
-                                          T beta, T* y, Index incy) {
+void gemv(Call& call, Layout layout, Trans trans, Index m, Index n, T alpha, const T* a, Index lda,
+          const T* x, Index incx, T beta, T* y, Index incy) {
   if (rejects(call, valid(layout), valid(trans), m >= 0, n >= 0, any, any, spans(lda, layout, m, n),
               any, incx != 0, any, any, incy != 0)) {
     return;
@@ -137,9 +135,8 @@ Operation<T> in_place(T alpha, const Matrix<const T>& a, const Matrix<T>& b) {
 
 // What the triangular routines share. `storage` is the arguments between n and x.
 template <class T, template <class> class Operation, class View, class... Storage>
-[[gnu::always_inline]] inline void apply_triangle(Call& call, Shape shape, Layout layout, Uplo uplo,
-                                                  Trans trans, Diag diag, View matrix, T* x,
-                                                  Index incx, Storage... storage) {
+void apply_triangle(Call& call, Shape shape, Layout layout, Uplo uplo, Trans trans, Diag diag,
+                    View matrix, T* x, Index incx, Storage... storage) {
   const Index n = shape.m;
   if (n == 0) return;
   const auto describe = [=] {
@@ -225,9 +222,8 @@ Product<T> rank_update(bool hermitian, bool twice, T alpha, const Matrix<const T
 
 // What syr and spr share. `storage` is the arguments after incx.
 template <class T, class View, class... Storage>
-[[gnu::always_inline]] inline void update_by_one(Call& call, Layout layout, Uplo uplo, Index n,
-                                                 Real<T> alpha, const T* x, Index incx, View matrix,
-                                                 Storage... storage) {
+void update_by_one(Call& call, Layout layout, Uplo uplo, Index n, Real<T> alpha, const T* x,
+                   Index incx, View matrix, Storage... storage) {
   if (n == 0 || alpha == 0) return;
   const auto describe = [=] {
     const Matrix<const T> column = vector(x, n, incx);
@@ -260,9 +256,8 @@ void spr(Call& call, Layout layout, Uplo uplo, Index n, Real<T> alpha, const T* 
 
 // What syr2 and spr2 share.
 template <class T, class View, class... Storage>
-[[gnu::always_inline]] inline void update_by_two(Call& call, Layout layout, Uplo uplo, Index n,
-                                                 T alpha, const T* x, Index incx, const T* y,
-                                                 Index incy, View matrix, Storage... storage) {
+void update_by_two(Call& call, Layout layout, Uplo uplo, Index n, T alpha, const T* x, Index incx,
+                   const T* y, Index incy, View matrix, Storage... storage) {
   if (n == 0 || alpha == T{0}) return;
   const auto describe = [=] {
     return rank_update<T>(is_complex<T>, true, alpha, vector(x, n, incx), vector(y, n, incy), 1,

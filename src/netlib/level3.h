@@ -7,21 +7,18 @@ namespace ferryblas::netlib {
 
 // Dispatches a product, unless all that it has to do is scale c.
 template <class T, class Describe, class Forward>
-[[gnu::always_inline]] inline void multiply(Call& call, Shape shape, T alpha, Describe describe,
-                                            Forward forward) {
+void multiply(Call& call, Shape shape, T alpha, Describe describe, Forward forward) {
   if (shape.m == 0 || shape.n == 0) return;
   if (shape.k != 0 && alpha != T{0}) [[likely]] {
     return dispatch<T>(call, shape, describe, forward);
   }
   const Product<T> product = describe();
-  host::scale(product.beta, product.c);
+  settle(call, product.beta, product.c);
 }
 
-// Flattened like gemv, since programs make these calls by the million.
 template <class T>
-[[gnu::flatten, gnu::noinline]] void gemm(Call& call, Layout layout, Trans transa, Trans transb,
-                                          Index m, Index n, Index k, T alpha, const T* a, Index lda,
-                                          const T* b, Index ldb, T beta, T* c, Index ldc) {
+void gemm(Call& call, Layout layout, Trans transa, Trans transb, Index m, Index n, Index k, T alpha,
+          const T* a, Index lda, const T* b, Index ldb, T beta, T* c, Index ldc) {
   if (rejects(call, valid(layout), valid(transa), valid(transb), m >= 0, n >= 0, k >= 0, any, any,
               spans(lda, layout, m, k, transa), any, spans(ldb, layout, k, n, transb), any, any,
               spans(ldc, layout, m, n))) {
@@ -142,7 +139,7 @@ void trmm(Call& call, Layout layout, Side side, Uplo uplo, Trans trans, Diag dia
     return;
   }
   if (m == 0 || n == 0) return;
-  if (alpha == T{0}) return host::scale(alpha, dense(layout, b, m, n, ldb));
+  if (alpha == T{0}) return settle(call, alpha, dense(layout, b, m, n, ldb));
   const auto describe = [=] {
     const Matrix<const T> triangle = triangular(uplo, trans, diag, half(layout, uplo, a, k, lda));
     const Matrix<T> block = dense(layout, b, m, n, ldb);

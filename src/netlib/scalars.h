@@ -4,7 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "netlib/dispatch.h"
+#include "host/compute.h"
+#include "netlib/call.h"
 
 namespace ferryblas::netlib {
 
@@ -17,7 +18,8 @@ Real<T> cabs1(Call& call, T z) {
 }
 
 template <class T>
-void rotg(Call& /*call*/, T* a, T* b, Real<T>* c, T* s) {
+void rotg(Call& call, T* a, T* b, Real<T>* c, T* s) {
+  if (call.is_rehearsal) return;
   using Number = std::conditional_t<is_complex<T>, std::complex<Wide>, Wide>;
   const auto squared = [](Number z) { return std::real(times(z, conjugate(z))); };
   const Number f = *a;
@@ -49,7 +51,8 @@ void rotg(Call& /*call*/, T* a, T* b, Real<T>* c, T* s) {
 // A modified rotation is stored as a form, then h11, h21, h12 and h22. Forms 0 and 1 imply two of
 // the four entries; -1 is a full matrix and -2 the identity.
 template <class T>
-void rotmg(Call& /*call*/, T* d1, T* d2, T* x1, T y1, T* param) {
+void rotmg(Call& call, T* d1, T* d2, T* x1, T y1, T* param) {
+  if (call.is_rehearsal) return;
   const T p1 = *d1 * *x1;
   const T p2 = *d2 * y1;
   if (!(*d1 < 0) && p2 == 0) {

@@ -67,4 +67,16 @@ struct Entry : Call {
   }
 };
 
+template <auto function, class... Values>
+[[gnu::flatten, gnu::noinline]] auto perform(Call& call, Values... values) {
+  return function(call, values...);
+}
+
+template <auto function, class... Values>
+[[gnu::flatten]] bool passes_as_it_came(route::Routine& routine, Values... values) {
+  Call rehearsal{{routine, nullptr, nullptr, {}, false}, true};
+  function(rehearsal, values...);
+  return rehearsal.passes_as_it_came;
+}
+
 }  // namespace ferryblas::netlib

@@ -3,8 +3,8 @@
 
 #include <concepts>
 
+#include "netlib/call.h"
 #include "netlib/flags.h"
-#include "route/call.h"
 
 namespace ferryblas::netlib {
 
@@ -16,12 +16,12 @@ inline constexpr bool any = true;
 
 // Takes a verdict on each argument in turn, and reports the first that is false.
 template <std::same_as<bool>... Verdicts>
-[[gnu::always_inline]] inline bool rejects(const route::Call& call, Verdicts... verdicts) {
+bool rejects(const Call& call, Verdicts... verdicts) {
   int position = 0;
   if (((++position, verdicts) && ...)) [[likely]] {
     return false;
   }
-  report_bad_argument(call, position);
+  if (!call.is_rehearsal) report_bad_argument(call, position);
   return true;
 }
 

@@ -34,9 +34,7 @@ struct Call {
 
   // Whether a small call may go straight to the host BLAS.
   bool may_skip_routing() const {
-    const Settings* now = detail::settings_in_force.load(std::memory_order_acquire);
-    return now != nullptr && now->mode != Mode::device && now->log == Log::silent &&
-           !now->forbids_host_blas() && binding().library.load(std::memory_order_acquire);
+    return small_calls_go_straight() && binding().library.load(std::memory_order_acquire);
   }
 };
 

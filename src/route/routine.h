@@ -22,6 +22,10 @@ struct Binding {
   std::atomic<const host::Library*> library{nullptr};
   std::atomic<void*> fortran{nullptr};
   std::atomic<void*> cblas{nullptr};
+
+  void* entry(bool is_fortran) const {
+    return (is_fortran ? fortran : cblas).load(std::memory_order_acquire);
+  }
 };
 
 // All zeros until its first call, so that the routines cost nothing to load. Takes no lock.
@@ -40,15 +44,19 @@ class Routine {
   // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
   const host::Library* bind(const char* name, host::Family family, const void* caller);
 
-  // A locked addition waits for the stores before it, so each thread claims a line of its own.
-  // Threads' stacks are evenly spaced, so a prime number of lines tells them apart.
-  void count_small_call() {
-    const auto thread = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
-    Line& line = small_calls_[static_cast<std::uint32_t>(thread >> 12) % lines];
-    if (line.owner.load(std::memory_order_relaxed) != thread) return line.count_stranger(thread);
+  // Counts a small call. A locked addition waits for the stores before it, so each thread claims a
+  // line of its own. The first form gives up if this thread has none.
+  bool count_on_own_line() {
+    Line& line = line_of(this_thread());
+    if (line.owner.load(std::memory_order_relaxed) != this_thread()) return false;
     line.by_owner.store(line.by_owner.load(std::memory_order_relaxed) + 1,
                         std::memory_order_relaxed);
+    return true;
   }
+  void count_small_call() {
+    if (!count_on_own_line()) line_of(this_thread()).count_stranger(this_thread());
+  }
+
   void count(Route route, std::uint64_t nanoseconds, std::uint64_t operations);
   Counts counts(Route route) const;
   void reset_counts();
@@ -70,7 +78,14 @@ class Routine {
     Counter nanoseconds{0};
     Counter operations{0};
   };
+  // Threads' stacks are evenly spaced, so a prime number of lines tells them apart.
   static constexpr std::uint32_t lines = 61;
+  static std::uintptr_t this_thread() {
+    return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+  }
+  Line& line_of(std::uintptr_t thread) {
+    return small_calls_[static_cast<std::uint32_t>(thread >> 12) % lines];
+  }
 
   std::array<Binding, host::family_count> bindings_{};
   std::atomic<const char*> name_{nullptr};

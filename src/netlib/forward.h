@@ -1,0 +1,116 @@
+// Handing a call to the host BLAS.
+#pragma once
+
+#include "host/compute.h"
+#include "host/fortran.h"
+#include "netlib/call.h"
+#include "netlib/flags.h"
+
+namespace ferryblas::netlib {
+
+// How a routine walks a vector.
+struct Walk {
+  Index n = 0;
+  Index inc = 1;
+
+  // Whether its offsets fit 32 bits, even counted in the parts of complex numbers.
+  bool is_near() const { return inc == 1 || n * std::abs(inc) < 1 << 30; }
+};
+
+// What a forwarding function may ask of the host.
+template <class Describe>
+class Host {
+ public:
+  Host(Call& call, const Describe& describe) : call_(call), describe_(describe) {}
+
+  // Our own arithmetic, which is also what the others fall back on if the host lacks the routine.
+  void ourselves() const { compute(call_, describe_); }
+
+  // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
+  bool reaches(Walk x) const { return x.is_near() || (x.inc > 0 && library().is_tuned); }
+
+  // The host's Fortran routine of the same name.
+  template <class... Arguments>
+  void operator()(Arguments... arguments) const {
+    if (fortran() == nullptr) return ourselves();
+    host::call_fortran(fortran(), arguments...);
+  }
+
+  template <class Value, class... Arguments>
+  void value(Arguments... arguments) const {
+    if (fortran() == nullptr) return ourselves();
+    call_.result.value = host::call_fortran<Value>(fortran(), arguments...);
+  }
+
+  // Another of the host's routines.
+  template <class Value = void, class... Arguments>
+  Value by(void* host::Library::*routine, Arguments... arguments) const {
+    return host::call_fortran<Value>(library().*routine, arguments...);
+  }
+
+  // Among NaNs a host may answer with no position at all.
+  template <class... Arguments>
+  void position(Index n, Arguments... arguments) const {
+    if (fortran() == nullptr) return ourselves();
+    auto found = host::call_fortran<Index>(fortran(), n, arguments...);
+    if (!has_wide_integers(call_.family)) found = static_cast<int>(found);
+    call_.result.position = std::clamp<Index>(found, 1, n) - 1;
+  }
+
+  // The host's CBLAS routine, for the conjugations that Fortran's flags cannot express. Complex
+  // scalars are given by address.
+  bool has_cblas() const { return call_.binding().cblas != nullptr; }
+  template <class... Arguments>
+  void cblas(Arguments... arguments) const {
+    if (!has_cblas()) return ourselves();
+    using Routine = void (*)(decltype(for_cblas(arguments))...);
+    reinterpret_cast<Routine>(call_.binding().cblas.load())(for_cblas(arguments)...);
+  }
+
+ private:
+  const host::Library& library() const { return *call_.binding().library; }
+  void* fortran() const { return call_.binding().fortran.load(std::memory_order_relaxed); }
+
+  template <class Argument>
+  static auto for_cblas(Argument argument) {
+    if constexpr (std::is_enum_v<Argument>) {
+      return number_of(argument);
+    } else {
+      return argument;
+    }
+  }
+
+  [[gnu::noinline]] static void compute(Call& call, Describe describe) {
+    const host::Library& library = *call.binding().library;
+    if constexpr (std::is_void_v<decltype(host::compute(library, describe()))>) {
+      host::compute(library, describe());
+    } else {
+      call.result = host::compute(library, describe());
+    }
+  }
+
+  Call& call_;
+  const Describe& describe_;
+};
+
+// The same in a rehearsal. It only notes whether the host's routine of the same name would do all.
+struct RehearsedHost {
+  Call& call;
+
+  void ourselves() const {}
+  bool reaches(Walk x) const { return x.is_near(); }
+  void operator()(auto...) const { call.passes_as_it_came = true; }
+  template <class Value>
+  void value(auto...) const {
+    call.passes_as_it_came = !is_complex<Value>;
+  }
+  template <class Value = void>
+  Value by(auto...) const {
+    return Value();
+  }
+  void position(auto...) const {}
+  bool has_cblas() const { return false; }
+  void cblas(auto...) const { call.passes_as_it_came = true; }
+};
+
+}  // namespace ferryblas::netlib
