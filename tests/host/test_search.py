@@ -17,7 +17,10 @@ WAYS = {
     "standing in": (REFERENCE, {"LD_LIBRARY_PATH": STAND_IN.parent}),
     "over the reference": (REFERENCE, {"LD_PRELOAD": PRELOAD}),
     "over OpenBLAS": (OPENBLAS, {"LD_PRELOAD": PRELOAD}),
-    "over OpenBLAS's libblas": (OPENBLAS.resolve().with_name("libblas.so.3"), {"LD_PRELOAD": PRELOAD}),
+    "over OpenBLAS's libblas": (
+        OPENBLAS.resolve().with_name("libblas.so.3"),
+        {"LD_PRELOAD": PRELOAD},
+    ),
     "over our stand-in": (STAND_IN, {"LD_PRELOAD": PRELOAD}),
 }
 
@@ -61,7 +64,9 @@ def test_openblas_is_preferred_but_the_setting_wins(way, scope, tmp_path):
     assert host_of(command, env | {"FERRYBLAS_HOST_BLAS": REFERENCE}) == (REFERENCE.resolve(), [])
 
 
-@pytest.mark.parametrize("way", ["linked", "standing in", "over the reference", "over our stand-in"])
+@pytest.mark.parametrize(
+    "way", ["linked", "standing in", "over the reference", "over our stand-in"]
+)
 def test_without_a_tuned_blas_the_reference_serves(way, tmp_path):
     library, env = WAYS[way]
     command = program(tmp_path, library)

@@ -24,7 +24,9 @@ def test_each_call_gets_a_line_with_shape_route_reason_and_time(process):
 def test_the_summary_has_calls_time_and_rate_by_routine_and_route(process):
     snippet = "dgemm(400); dgemm(400); ddot(8); ddot(8); ddot(8)\n" + SET_DEVICE + "ddot(8)"
     title, heading, *lines = process(snippet, FERRYBLAS_LOG="summary").splitlines()
-    assert re.fullmatch(r"ferryblas: summary \(device: (?!not ).+, [1-9]\d* kernel launches\)", title)
+    assert re.fullmatch(
+        r"ferryblas: summary \(device: (?!not ).+, [1-9]\d* kernel launches\)", title
+    )
     assert heading.split() == ["routine", "route", "calls", "ms", "GFLOP/s"]
     rows = [line.split() for line in lines]
     assert [" ".join(row[:3]) for row in rows] == ["ddot host 3", "ddot device 1", "dgemm host 2"]

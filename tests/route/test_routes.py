@@ -54,7 +54,9 @@ def test_one_large_call_loads_no_driver(process, gpu):
 
 def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, slow_host):
     first = verdicts(
-        process(TEN_PRODUCTS + "dgemm(8); assert blas.ferryblas_kernel_launches()", **gpu, **slow_host)
+        process(
+            TEN_PRODUCTS + "dgemm(8); assert blas.ferryblas_kernel_launches()", **gpu, **slow_host
+        )
     )
     assert first[0] == "host (cold start)"
     assert first[:10].count("device (faster)") >= 5
