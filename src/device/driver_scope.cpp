@@ -53,7 +53,6 @@ DriverScope::DriverScope() {
   }
   sigaltstack(nullptr, &signal_stack_);
   if (const char* value = std::getenv(pocl_variable)) variable_ = value;
-  precede_all_at_exit();
   precede_driver_at_exit();
 }
 

@@ -46,6 +46,10 @@ bool try_to_enter() {
   return false;
 }
 
+// All that we do while being loaded. The main thread may leave every call to others, and this is
+// the only other code of ours that it runs.
+[[gnu::constructor]] void meet_main_thread() { precede_all_at_exit(); }
+
 }  // namespace
 
 Visit::Visit(bool is_last_resort) {

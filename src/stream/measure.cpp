@@ -1,6 +1,6 @@
 #include "stream/measure.h"
 
-#include "stream/call_scope.h"
+#include "device/visit.h"
 #include "stream/copy.h"
 #include "stream/packer.h"
 #include "stream/product.h"
@@ -139,21 +139,21 @@ double peak_multiply_rate(Station& station, const Multiplier& multiplier) {
 }
 
 void prepare(Type type) {
-  const CallScope scope;
+  const device::Visit visit;
   Station& station = Station::serving(type);
   station.multiplier(type);
   const Trip equips_the_ferry(station, large_call);
 }
 
 std::string kernel_in_use(Type type) {
-  const CallScope scope;
+  const device::Visit visit;
   const KernelShape& shape = Station::serving(type).multiplier(type).shape();
   return (shape.tensor != 0 ? "tensor cores" : "portable") + std::string(", tiles of ") +
          std::to_string(shape.tile_m()) + " x " + std::to_string(shape.tile_n());
 }
 
 Rates measure(Type type) {
-  const CallScope scope;
+  const device::Visit visit;
   Station& station = Station::serving(type);
   const Multiplier& multiplier = station.multiplier(type);
   const double rate = peak_multiply_rate(station, multiplier);

@@ -1,5 +1,5 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
-#include "stream/call_scope.h"
+#include "device/visit.h"
 #include "stream/elementwise.h"
 #include "stream/matrix_vector.h"
 #include "stream/product.h"
@@ -107,7 +107,7 @@ void perform(Station& station, const Elementwise<T>& update, Unfinished<T>& rest
 // Replaces the first operation of `list` by what is left of it, until nothing is.
 template <class T>
 void work_off(Unfinished<T>& list) {
-  const CallScope scope;
+  const device::Visit visit;
   Station& station = Station::serving(type_of<T>);
   while (!list.empty()) {
     Unfinished<T> rest = {list.front()};
@@ -143,7 +143,7 @@ void run(const Elementwise<T>& update, Unfinished<T>& unfinished) {
 
 template <class T>
 Reduced run(const Reduction<T>& reduction) {
-  const CallScope scope;
+  const device::Visit visit;
   Station& station = Station::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
   CountedTrip trip(station, bytes_of(reduction.x, reduction.y));
   return reduce(trip, reduction);

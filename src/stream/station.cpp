@@ -6,7 +6,7 @@
 #include "core/node.h"
 #include "core/settings.h"
 #include "core/thread.h"
-#include "stream/call_scope.h"
+#include "device/visit.h"
 #include "stream/check.h"
 #include "stream/profile.h"
 
@@ -137,7 +137,7 @@ Index Station::memory_allowance() const {
 void Station::release_when_idle() try {
   for (auto due = std::chrono::steady_clock::now() + idle_time;;) {
     std::this_thread::sleep_until(due);
-    const CallScope scope;
+    const device::Visit visit;
     const std::lock_guard lock(large_.mutex);
     due = large_.last_used + idle_time;
     if (std::chrono::steady_clock::now() < due) continue;

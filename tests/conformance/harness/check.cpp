@@ -103,14 +103,18 @@ void check_result(const Case& c, const Data& inputs, Value got, Value expected, 
   }
 }
 
+// OpenBLAS multiplies by a triangle's zeros in trmm, and in its Haswell kernels of strsm.
+bool may_spread_nan(const Case& c) {
+  return c.values == 'S' && !on_device() &&
+         (c.name.find("trmm") != c.name.npos || c.name.find("strsm") != c.name.npos);
+}
+
 void check_forward(const Case& c, const Data& inputs, Data got, Oracle oracle) {
   const Entry& entry = entry_of(c.name);
   const Problem problem = problem_of(c);
   const Data expected = expected_of(c, inputs, oracle);
   const Data magnitudes = magnitudes_of(c, inputs, oracle);
   const Tolerance tolerance_of(c);
-  const bool may_spread_nan =
-      c.values == 'S' && !on_device() && entry.in_double().ends_with("trmm");
   if (entry.returns() != ' ') {
     check_result(c, inputs, got.result, expected.result, magnitudes.result);
   }
@@ -123,7 +127,7 @@ void check_forward(const Case& c, const Data& inputs, Data got, Oracle oracle) {
       const Value value = got.arrays[slot][at], right = expected.arrays[slot][at];
       const double tolerance = tolerance_of(right, magnitudes.arrays[slot][at++].real());
       if (agrees(value, right, tolerance, entry.is_complex())) return;
-      if (may_spread_nan && std::isnan(value.real() + value.imag())) return;
+      if (may_spread_nan(c) && std::isnan(value.real() + value.imag())) return;
       fail(place(slot, i, j, c), value, right, tolerance);
     });
   }
@@ -149,6 +153,7 @@ void check_backward(const Case& c, const Data& inputs, const Data& got, Oracle o
       if (is_finite(solution[at])) fail(place(slot, i, j, c), solution[at], NAN);
       return;
     }
+    if (may_spread_nan(c) && std::isnan(product.arrays[slot][at].real())) return;
     const Value right = c.alpha * inputs.arrays[slot][at];
     const double tolerance =
         tolerance_of(right, magnitudes.arrays[slot][at].real() + std::abs(right));

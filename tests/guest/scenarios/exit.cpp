@@ -114,9 +114,6 @@ SCENARIO(exit_while_another_thread_opens_the_device) {
         return 0;
       });
       static_cast<void>(hook);
-      set("mode", "host");
-      EXPECT(is_solved_by_host(axpy(10)));
-      set("mode", "device");
       linger_at_exit();
       call_forever(dot(1000));
       wait_until([] { return has_come.load(); });
