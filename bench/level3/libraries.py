@@ -55,7 +55,8 @@ def openblas() -> Fortran:
 
 
 def ferryblas(path: str) -> Fortran:
-    blas = Fortran(path)
+    """Under the names of the OpenBLAS that is timed, so that it forwards to that one."""
+    blas = Fortran(path, openblas().prefix)
     if blas.library.ferryblas_open_device(b"sdcz") != 0:
         raise RuntimeError("ferryblas could not open a device")
     return blas

@@ -56,6 +56,7 @@ SCENARIO(threads_get_their_answers_while_the_device_fails_now_and_then) {
 }
 
 SCENARIO(threads_with_small_calls_pass_a_large_one) {
+  EXPECT(gemm(40, 40, 40).is_solved());  // both would wait for the check of a tensor-core kernel
   static thread_local bool is_large = false;
   std::atomic<bool> is_held = false;
   std::atomic<bool> may_go_on = false;
