@@ -86,11 +86,8 @@ def main() -> None:
             seconds = worker.time(case, options.patience if name == "OpenBLAS" else float("inf"))
             if seconds:
                 row.seconds[name] = min(seconds, row.seconds.get(name, seconds))
-            if worker is ours and options.variants and largest // 4 <= case.n < largest:
-                row.slowest_variant = max(
-                    (ours.time(other, float("inf")) or 0, other.flags)
-                    for other in cases.variants(case)
-                )
+        if options.variants and case.n >= largest // 32:
+            row.slowest_variant = ours.slowest_variant(case)
         up, down = case.traffic
         row.seconds["Floor"] = max(
             up / rates["upload"],

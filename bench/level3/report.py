@@ -36,8 +36,8 @@ def line(row: Row) -> str:
     times = [f"{float(text):.0f}" if "e+" in text else text for text in times]
     variant = ""
     if row.slowest_variant:
-        seconds, flags = row.slowest_variant
-        variant = f"{seconds / row.seconds['ferryblas'] - 1:+.0%} ({flags})"
+        ratio, flags = row.slowest_variant
+        variant = f"{ratio - 1:+.0%} ({flags})"
     gain = f"{row.gain:.2f}" if row.gain else ""
     return f"| {row.case} | {' | '.join(times)} | {gain} | {variant} |"
 

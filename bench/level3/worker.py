@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
-from cases import Case, square
+from cases import Case, square, variants
 from libraries import Cublas, Fortran
 from problem import Memory, Problem
 
 Loader = Callable[[], Fortran | Cublas]
 SECONDS_FOR_A_CASE = 0.15
+SECONDS_OF_SPINNING = 0.12  # of OpenBLAS's threads after a call, NumPy's among them
 
 _loaded: list[tuple[Fortran | Cublas, Memory]] = []
 
@@ -33,13 +34,26 @@ def _time(case: Case) -> float:
     first = problem.checked(library.bind(problem, transfers=True))
     if first > 1:
         return first  # warming up would change nothing
-    time.sleep(0.12)  # OpenBLAS's threads, NumPy's among them, spin for so long after a call
+    time.sleep(SECONDS_OF_SPINNING)
     call = library.bind(problem, transfers=False)
     times = [call()]
     repeats = min(max(round(SECONDS_FOR_A_CASE / times[0]), 2), 24)
     times += [call() for _ in range(repeats)]
     problem.checked(library.bind(problem, transfers=True))
     return statistics.median(times)
+
+
+def _slowest_variant(case: Case) -> tuple[float, str]:
+    """Its time over the case's, and its flags. They take turns, since the machine drifts."""
+    library, memory = _loaded[0]
+    problems = [Problem(variant, memory) for variant in [case, *variants(case)]]
+    calls = [library.bind(problem, transfers=True) for problem in problems]
+    first = [problem.checked(call) for problem, call in zip(problems, calls, strict=True)]
+    time.sleep(SECONDS_OF_SPINNING)
+    repeats = min(max(round(2 * SECONDS_FOR_A_CASE / min(first)), 3), 48)
+    rounds = [[call() for call in calls] for _ in range(repeats)]
+    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    return max((medians[i] / medians[0], problems[i].case.flags) for i in range(1, len(calls)))
 
 
 class Worker:
@@ -55,3 +69,6 @@ class Worker:
         seconds = self.process.submit(_time, case).result()
         self.best_rate = max(self.best_rate, case.operations / seconds)
         return seconds
+
+    def slowest_variant(self, case: Case) -> tuple[float, str]:
+        return self.process.submit(_slowest_variant, case).result()

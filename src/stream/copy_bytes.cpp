@@ -44,9 +44,11 @@ void copy_lines_in_quarters(char* to, const char* from, Index bytes, Index ahead
 
 }  // namespace
 
-// Intel's servers have one last-level cache for all cores, and serve the link from it.
+// Intel's servers have one last-level cache for all cores, and serve the link from it. The operands
+// stream through it too: with 260 MiB a ring of 32 stays there, but with 105 it is a quarter
+// slower.
 bool suits_cached_stores(Index ring_bytes) {
-  return __builtin_cpu_is("intel") && sysconf(_SC_LEVEL3_CACHE_SIZE) >= 2 * ring_bytes;
+  return __builtin_cpu_is("intel") && sysconf(_SC_LEVEL3_CACHE_SIZE) >= 8 * ring_bytes;
 }
 
 void copy_bytes(void* to, const void* from, Index bytes, Index ahead, Stores stores) {

@@ -36,6 +36,9 @@ std::int64_t turns_of_our_threads() {
   return turns;
 }
 
+// The check of a tensor-core kernel does this anyway, and takes a little memory.
+void equip_for_small_calls() { EXPECT(is_solved_by_kernels(gemm(8, 8, 8))); }
+
 SCENARIO(leaks_nothing_in_100000_calls) {
   const std::vector<Problem> small = assortment(4);
   const std::vector<Problem> large = assortment(140);
@@ -91,7 +94,8 @@ SCENARIO(memory_held_by_another_process_makes_tiles_shrink) {
        {gemm(900, 900, 50), trsm(600, 200), gemv(1200, 1200), axpy(1'000'000), dot(1'000'000)}) {
     set_context(problem.routine);
     in_child([&] {
-      shim::leave_free(3 * mib / 2);
+      equip_for_small_calls();
+      shim::leave_free(shim::device_bytes() + 3 * mib / 2);
       EXPECT(is_solved_by_kernels(problem));
       EXPECT(shim::refused_allocations() > 0);
     });
@@ -99,8 +103,9 @@ SCENARIO(memory_held_by_another_process_makes_tiles_shrink) {
 }
 
 SCENARIO(memory_that_cannot_be_pinned_makes_the_rings_shrink) {
+  equip_for_small_calls();
   const shim::Intercept hook([](std::string_view call) {
-    return call == "clEnqueueMapBuffer" && shim::pinned_bytes() > 3 * mib ? -4 : 0;
+    return call == "clEnqueueMapBuffer" && shim::pinned_bytes() > 5 * mib ? -4 : 0;
   });
   EXPECT(is_solved_by_kernels(gemm(900, 900, 50)));
 }
