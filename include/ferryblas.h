@@ -34,7 +34,7 @@ typedef struct ferryblas_counts {
 } ferryblas_counts;
 
 /* The counts of one routine, such as "dgemm", under all its names; of all routines if null. */
-ferryblas_counts ferryblas_count(const char* routine, ferryblas_route route);
+ferryblas_counts ferryblas_count(const char* routine, ferryblas_route taken);
 
 /* How many OpenCL kernels have been launched for calls. */
 uint64_t ferryblas_kernel_launches(void);

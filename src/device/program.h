@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -18,8 +17,9 @@ std::string_view kernel_source(std::string_view name);
 struct Kernel {
   std::string name;
   Handle<cl_kernel> handle;
-  std::mutex arguments;  // they belong to the kernel until it is enqueued
-  std::atomic<bool> has_run = false;
+  std::mutex launching;  // arguments belong to the kernel until it is enqueued
+  std::weak_ptr<Handle<cl_command_queue>> last_queue;
+  std::array<bool, 2> has_run{};  // on a narrow grid, and on a wide one
 };
 
 using Extents = std::array<Index, 2>;
@@ -44,6 +44,8 @@ class Launch {
  private:
   friend class Queue;
   static constexpr Index alignment = 16;  // drivers read each argument as its own type
+
+  Index items(int axis) const { return groups_[axis] * group_[axis]; }
 
   template <class Plain>
   friend void append(Launch& launch, const Plain& value) {

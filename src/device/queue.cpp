@@ -43,11 +43,12 @@ Interval Event::interval() const {
           nanoseconds(CL_PROFILING_COMMAND_END) - queued};
 }
 
-Queue::Queue(const Device& device, bool timed) : context_(device.context()) {
+Queue::Queue(const Device& device, bool timed)
+    : context_(device.context()), is_on_cpu_(!device.description().is_gpu) {
   const SignalsBlocked inherited;
-  handle_.reset(clCreateCommandQueue(context_, device.description().id,
-                                     timed ? CL_QUEUE_PROFILING_ENABLE : 0,
-                                     Status("clCreateCommandQueue")));
+  handle_ = std::make_shared<Handle<cl_command_queue>>(
+      clCreateCommandQueue(context_, device.description().id, timed ? CL_QUEUE_PROFILING_ENABLE : 0,
+                           Status("clCreateCommandQueue")));
 }
 
 Event Queue::write(cl_mem to, Index offset, std::span<const std::byte> from) const {
@@ -62,13 +63,23 @@ Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to) const {
   });
 }
 
-// A driver may put off compiling a kernel until it first runs.
+// A driver may put off compiling a kernel until it first runs, and PoCL does it again for the first
+// wide grid. PoCL 3 also miscounts, and aborts, if a kernel gets a wider grid while two launches of
+// it run.
 Event Queue::launch(const Launch& launch) const {
-  if (launch.kernel_->has_run) return enqueue(launch);
+  Kernel& kernel = *launch.kernel_;
+  const std::lock_guard lock(kernel.launching);
+  bool is_wide = false;
+  if (is_on_cpu_) {
+    const auto former = std::exchange(kernel.last_queue, handle_).lock();
+    if (former != nullptr && former != handle_) clFinish(former->get());
+    is_wide = std::max(launch.items(0), launch.items(1)) >= 65535;
+  }
+  if (kernel.has_run[is_wide]) return enqueue(launch);
   const DriverScope scope;
   Event event = enqueue(launch);
   event.wait();
-  launch.kernel_->has_run = true;
+  kernel.has_run[is_wide] = true;
   return event;
 }
 
@@ -77,10 +88,9 @@ Event Queue::enqueue(const Launch& launch) const {
   std::array<std::size_t, 2> group{};
   for (const int axis : {0, 1}) {
     group[axis] = launch.group_[axis];
-    items[axis] = launch.group_[axis] * launch.groups_[axis];
+    items[axis] = launch.items(axis);
   }
   cl_kernel kernel = launch.kernel_->handle.get();
-  const std::lock_guard lock(launch.kernel_->arguments);
   const char* value = launch.arguments_.data();
   for (cl_uint position = 0; const std::size_t size : launch.sizes_) {
     check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");

@@ -40,7 +40,7 @@ class Queue {
  public:
   explicit Queue(const Device& device, bool timed = false);
 
-  cl_command_queue get() const { return handle_.get(); }
+  cl_command_queue get() const { return handle_->get(); }
 
   Event write(cl_mem to, Index offset, std::span<const std::byte> from) const;
   Event read(cl_mem from, Index offset, std::span<std::byte> to) const;
@@ -57,7 +57,8 @@ class Queue {
   Event enqueue(const Launch& launch) const;
 
   cl_context context_;
-  Handle<cl_command_queue> handle_;
+  bool is_on_cpu_;
+  std::shared_ptr<Handle<cl_command_queue>> handle_;
 };
 
 // Host memory that the device reads and writes at the full rate of the link.

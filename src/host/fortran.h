@@ -23,7 +23,7 @@ const void* by_reference(const Argument& argument) {
 // Arguments of one byte are characters, whose lengths Fortran expects at the end.
 template <class Result = void, class... Arguments>
 [[gnu::always_inline]] inline Result call_fortran(void* routine, Arguments... arguments) {
-  constexpr std::size_t characters = ((sizeof(Arguments) == 1) + ...);
+  constexpr std::size_t characters = ((alignof(Arguments) == 1) + ...);
   return [&]<std::size_t... each>(std::index_sequence<each...>) {
     using Routine = Result (*)(decltype(by_reference(arguments))..., decltype(each)...);
     return reinterpret_cast<Routine>(routine)(by_reference(arguments)..., (each * 0 + 1)...);

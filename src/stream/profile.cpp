@@ -49,8 +49,9 @@ void read_line(std::string_view line, Fields& wanted, const std::string& where) 
       std::find_if(wanted.begin(), wanted.end(), [&](auto& known) { return known.first == name; });
   if (field == wanted.end())
     throw Error(where + " sets `" + name + "`, which is unknown or set already");
-  const auto value = parse_number<Index>(trimmed(line.substr(equals + 1)));
-  if (!value) throw Error(where + " gives `" + name + "` no whole number");
+  const std::string_view digits = trimmed(line.substr(equals + 1));
+  const auto value = parse_number<Index>(digits);
+  if (!value) throw Error(where + " gives `" + name + "` no whole number: " + in_quotes(digits));
   *field->second = *value;
   wanted.erase(field);
 }

@@ -62,15 +62,15 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
 }  // namespace
 
 Tuning default_tuning(const device::Description& device) {
-  const Index ring_kib = device.shares_host_memory ? 16 * 1024 : 32 * 1024;
+  const Index ring_kib = device.shares_host_memory ? 16384 : 32768;
   return {.kernels = {default_shape(4, device), default_shape(8, device)},
           .ring_kib = ring_kib,
           .cached_stores = suits_cached_stores(ring_kib * 1024) ? 1 : 0,
-          .chunk_kib = 4 * 1024,
+          .chunk_kib = 4096,
           .panels = 16,
           .narrowest_panel = 512,
           .widest_panel = 1024,
-          .piece_kib = 16 * 1024};
+          .piece_kib = 16384};
 }
 
 std::optional<std::string> objection(const Tuning& tuning, const device::Description& device) {

@@ -18,7 +18,7 @@ using Stems = std::initializer_list<std::string_view>;
 
 // The routine's name without its interface and type: "amax" for cblas_izamax and for isamax_.
 std::string stem_of(const Entry& entry) {
-  const std::string name = entry.routine->functions[entry.type].name;
+  std::string name = entry.routine->functions[entry.type].name;
   if (name.ends_with("dsdot")) return name;
   if (entry.returns() == 'i') return name.substr(2);
   const bool has_two_letters = entry.is_complex() && !entry.routine->takes("layout") &&

@@ -80,8 +80,8 @@ TEST_CASE("a profile of version 1 opens whole, and is what we write") {
 TEST_CASE("a profile means the same however an editor saved it") {
   for (const std::string& text :
        {edited("\n", "\r\n"), edited("\n", "\r"), edited("\n", " \t\n\n"), edited(" = ", "="),
-        edited("\n", " # why\n"), edited("single", "  SINGLE"), edited("\n$", ""),
-        "\xEF\xBB\xBF" + version1}) {
+        edited(" = ", "\xC2\xA0= \xC2\xA0"), edited("\n", " # why\n"), edited("single", "  SINGLE"),
+        edited("\n$", ""), "\xEF\xBB\xBF" + version1}) {
     CAPTURE(text);
     CHECK((parse_profile(text, a_gpu()) == in_version1));
   }
@@ -93,7 +93,7 @@ TEST_CASE("a damaged profile is refused with its cause") {
       {edited("piece_kib.*", ""), "does not set `piece_kib`"},
       {edited("version = 1", "version = 2"), "version 2"},
       {edited("panels = 12", "panels 12"), "line 24"},
-      {edited("panels = 12", "panels = 1,2"), "`panels` no whole number"},
+      {edited("panels = 12", "panels = 1,2"), "`panels` no whole number: \"1,2\""},
       {edited("panels = 12", "panes = 12"), "`panes`, which is unknown"},
       {version1 + "panels = 3\n", "set already"},
       {edited("single.width = 4", "single.width = 3"), "in single precision"},
