@@ -12,7 +12,6 @@ from problem import Memory, Problem
 
 Loader = Callable[[], Fortran | Cublas]
 SECONDS_FOR_A_CASE = 0.15
-SECONDS_OF_SPINNING = 0.12  # of OpenBLAS's threads after a call, NumPy's among them
 
 _loaded: list[tuple[Fortran | Cublas, Memory]] = []
 
@@ -27,6 +26,15 @@ def _load(loader: Loader, operand_bytes: int) -> bool:
     return True
 
 
+def _wait_for_quiet() -> None:
+    """OpenBLAS's threads, NumPy's among them, spin for a while after a call."""
+    for _ in range(50):
+        used = time.process_time()
+        time.sleep(0.015)
+        if time.process_time() - used < 0.005:
+            return
+
+
 def _time(case: Case) -> float:
     """The median of a series of calls. The result is checked before the series and after it."""
     library, memory = _loaded[0]
@@ -34,12 +42,13 @@ def _time(case: Case) -> float:
     first = problem.checked(library.bind(problem, transfers=True))
     if first > 1:
         return first  # warming up would change nothing
-    time.sleep(SECONDS_OF_SPINNING)
+    _wait_for_quiet()
     call = library.bind(problem, transfers=False)
     times = [call()]
     repeats = min(max(round(SECONDS_FOR_A_CASE / times[0]), 2), 24)
     times += [call() for _ in range(repeats)]
     problem.checked(library.bind(problem, transfers=True))
+    _wait_for_quiet()
     return statistics.median(times)
 
 
@@ -49,7 +58,7 @@ def _slowest_variant(case: Case) -> tuple[float, str]:
     problems = [Problem(variant, memory) for variant in [case, *variants(case)]]
     calls = [library.bind(problem, transfers=True) for problem in problems]
     first = [problem.checked(call) for problem, call in zip(problems, calls, strict=True)]
-    time.sleep(SECONDS_OF_SPINNING)
+    _wait_for_quiet()
     repeats = min(max(round(2 * SECONDS_FOR_A_CASE / min(first)), 3), 48)
     rounds = [[call() for call in calls] for _ in range(repeats)]
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]

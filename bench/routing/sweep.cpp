@@ -85,7 +85,8 @@ class Sweep {
                 "auto", "first", "last", "ratio");
   }
 
-  // The ways take turns for a fixed time. Each turn has a median, and a way's best turn counts.
+  // The ways take turns, for longer while auto lags, so as to tell a wrong route from a noisy
+  // machine. Each turn has a median, and a way's best turn counts.
   // The device leaves the caches cold, so OpenBLAS and auto follow it alternately.
   void measure(const std::string& name, const std::function<void()>& reset,
                const std::function<void()>& check, const std::function<double(int, long)>& run) {
@@ -105,8 +106,11 @@ class Sweep {
       check();
     }
     rough[1] = (enter(1), run(1, 1));  // the first may have built kernels
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
-    for (int round = 0; round < 4 || std::chrono::steady_clock::now() < end; ++round) {
+    const auto has_time = [&, start = std::chrono::steady_clock::now()] {
+      const std::chrono::milliseconds allowed(row.ratio() > 1.1 ? 3000 : 200);
+      return std::chrono::steady_clock::now() < start + allowed;
+    };
+    for (int round = 0; round < 4 || has_time(); ++round) {
       for (const int way : {1, round % 2 * 2, 2 - round % 2 * 2}) {
         const bool is_hopeless = rough[way] > 2e-3 && rough[way] > 3 * std::min(rough[0], rough[1]);
         if (way != 2 && is_hopeless) {

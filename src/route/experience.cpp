@@ -9,6 +9,10 @@ namespace {
 constexpr int table_bits = 12;
 constinit std::array<Experience, 1 << table_bits> table{};
 
+// A host BLAS's threads spin for so long after a call, and slow the copy threads. Going back to the
+// host because of that would keep them spinning for good.
+constexpr double seconds_of_spinning = 0.15;
+
 Route other(Route route) { return route == Route::host ? Route::device : Route::host; }
 
 // Calls 16 to 18, 32 to 34, 64 to 66, and so on. The first of the three wakes that route up.
@@ -24,6 +28,7 @@ Experience& Experience::of(std::uint64_t key) {
     entry.key_ = key;
     entry.choices_ = entry.samples_[0].count = entry.samples_[1].count = 0;
     entry.favourite_ = Route::host;
+    entry.device_seconds_ = 0;
   }
   return entry;
 }
@@ -39,7 +44,9 @@ double Experience::corrected(Route route, double modelled) const {
     second = std::clamp(ratio, best, second);
     best = std::min(best, ratio);
   }
-  return modelled * (count == 2 ? best : second);
+  const double ratio = count == 2 ? best : second;
+  const bool is_settling = route == Route::device && device_seconds_ < seconds_of_spinning;
+  return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
 
 void Experience::record(Route route, double modelled, double observed) {
@@ -47,6 +54,7 @@ void Experience::record(Route route, double modelled, double observed) {
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
+  if (route == Route::device) device_seconds_ = device_seconds_ + observed;
 }
 
 Experience::Choice Experience::choose(double host_seconds, double device_seconds) {
@@ -62,6 +70,7 @@ Experience::Choice Experience::choose(double host_seconds, double device_seconds
   const bool is_unknown = samples(other(best)).count < 2 && samples(best).count >= 2;
   const bool is_trial =
       (is_unknown || is_time_for_a_trial(call)) && seconds(other(best)) < tolerated * seconds(best);
+  if (is_trial && best == Route::device) device_seconds_ = 0;
   return {is_trial ? other(best) : best, is_trial};
 }
 

@@ -38,6 +38,7 @@ class Experience {
   std::atomic<std::uint64_t> key_{0};
   std::atomic<std::uint64_t> choices_{0};
   std::atomic<Route> favourite_{Route::host};
+  std::atomic<double> device_seconds_{0};  // since the host was last tried
   std::array<Samples, 2> samples_{};
 };
 

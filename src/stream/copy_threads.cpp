@@ -64,6 +64,20 @@ bool CopyThreads::help() {
   return false;
 }
 
+// After a call, a host BLAS's threads may spin on all other cores for a tenth of a second.
+bool CopyThreads::stand_in() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - look_.time > std::chrono::microseconds(50)) {
+    const Index claimed = queues_[up].claimed + queues_[down].claimed;
+    const bool work_waits = has_work();
+    look_ = {now, claimed, work_waits, look_.had_work && work_waits && claimed - look_.claimed < 3};
+  }
+  const bool are_too_few = std::ssize(threads_) - sleepers_ < 7;
+  if (!(are_too_few || look_.was_stalled) || !help()) return false;
+  ++look_.claimed;
+  return true;
+}
+
 bool CopyThreads::has_work() const {
   return queues_[up].claimed < queues_[up].posted || queues_[down].claimed < queues_[down].posted;
 }

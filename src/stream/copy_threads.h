@@ -27,7 +27,7 @@ struct CopyJob {
 };
 
 // Every thread serves both directions, the favoured one first. One thread at a time posts jobs; it
-// counts as one of the `threads`, and should help while they are short-handed.
+// counts as one of the `threads`, and should stand in when it has nothing else to do.
 class CopyThreads {
  public:
   // How many jobs may be posted in a direction, counting from the oldest that is not done.
@@ -48,8 +48,9 @@ class CopyThreads {
   // Does one part of a job on this thread, if any is waiting.
   bool help();
 
-  // With enough threads awake, the posting thread does more good by keeping the link busy.
-  bool are_short_handed() const { return std::ssize(threads_) - sleepers_ < 7; }
+  // The same for the posting thread, if the others are too few or get no turn on a core. Otherwise
+  // it does more good by keeping the link busy.
+  bool stand_in();
 
  private:
   static constexpr Index most_parts = 32;
@@ -64,6 +65,14 @@ class CopyThreads {
     std::array<Part, most_jobs * most_parts> parts;
   };
 
+  // What the posting thread saw when it last looked at the queues.
+  struct Look {
+    std::chrono::steady_clock::time_point time;
+    Index claimed = 0;  // and its own claims since
+    bool had_work = false;
+    bool was_stalled = false;
+  };
+
   bool has_work() const;
   void wake(int count);
   void serve();
@@ -75,6 +84,7 @@ class CopyThreads {
   std::atomic<bool> stopping_ = false;
   std::chrono::microseconds patience_;
   std::vector<std::thread> threads_;
+  alignas(64) Look look_;
 };
 
 }  // namespace ferryblas::stream

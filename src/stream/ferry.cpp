@@ -217,7 +217,7 @@ void Ferry::work_until(Index backlog) {
   if (backlog_ <= backlog) return;
   auto busy = Clock::now();
   while (backlog_ > backlog) {
-    if (advance() || (threads_.are_short_handed() && threads_.help())) {
+    if (advance() || threads_.stand_in()) {
       busy = Clock::now();
     } else if (Clock::now() - busy < patience_) {
       relax();

@@ -166,6 +166,21 @@ TEST_CASE("One stalled call does not turn a class away from its route") {
   CHECK(on_host == 0);
 }
 
+TEST_CASE("The device outlasts host threads that spin, unless it stays slow") {
+  const bool stays_slow = GENERATE(false, true);
+  Experience experience;
+  double since_host = 0;
+  Route route = Route::host;
+  for (int call = 0; call < 100; ++call) {
+    route = experience.choose(5e-3, 1e-3).route;
+    const double on_device = stays_slow || since_host < 0.128 ? 8e-3 : 1e-3;
+    const bool is_host = route == Route::host;
+    experience.record(route, is_host ? 5e-3 : 1e-3, is_host ? 5e-3 : on_device);
+    since_host = is_host ? 0 : since_host + on_device;
+  }
+  CHECK(route == (stays_slow ? Route::host : Route::device));
+}
+
 TEST_CASE_METHOD(FreshCache, "The device opens when it would have saved about what that costs") {
   const double opening = GENERATE(0.3, 2.0);
   remember_survey(library, Type::d, {true, opening, machine(data_centre, server)});
