@@ -42,7 +42,7 @@ uint64_t ferryblas_kernel_launches(void);
 /* Sets the counts and the kernel launches to zero. */
 void ferryblas_reset_counts(void);
 
-/* Pays the cold start now: opens the device, builds its kernels and measures both routes for the
+/* Pays the cold start now: opens the device, builds level 3 and measures both routes for the
  * types in `types`, such as "d" or "sdcz". Returns 0, or -1 after saying why not on stderr. */
 int ferryblas_open_device(const char* types);
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cases
 import libraries
@@ -51,11 +52,25 @@ def suitable_order(multiply_rate: float) -> int:
     return order
 
 
+def measure_rates(build: Path) -> dict[str, Any]:
+    return dict(json.loads(subprocess.check_output([build / "bin/bench_parts", "rates"])))
+
+
+def set_floor(row: report.Row, rates: dict[str, Any]) -> None:
+    up, down = row.case.traffic
+    row.seconds["Floor"] = max(
+        up / rates["upload"],
+        down / rates["download"],
+        (up + down) / rates["copy"],
+        row.seconds.get("cuBLAS, resident", 0),
+    )
+
+
 def main() -> None:
     options = parse_arguments()
     os.environ["NUMPY_MADVISE_HUGEPAGE"] = str(int(options.huge_pages))
     options.out.mkdir(parents=True, exist_ok=True)
-    rates = json.loads(subprocess.check_output([options.build / "bin/bench_parts", "rates"]))
+    rates = measure_rates(options.build)
     largest = options.largest or suitable_order(rates["multiply"])
     sweep, assorted = cases.sweep(largest), cases.assorted(largest)
 
@@ -72,13 +87,7 @@ def main() -> None:
         worker.is_installed.result()
     ours = Worker(loaders[0][1], operand_bytes)  # last, so that it measures a quiet machine
 
-    title = f"{rates['device']}, {len(os.sched_getaffinity(0))} cores"
-    lines = [
-        f"{title}. Link {rates['upload'] / 1e9:.0f} GB/s up and {rates['download'] / 1e9:.0f} down,"
-        f" host copy {rates['copy'] / 1e9:.0f} GB/s. Median milliseconds.\n",
-        report.HEADER,
-    ]
-    print(*lines, sep="\n", flush=True)
+    print(report.HEADER, flush=True)
     rows = []
     for case in sweep + assorted:
         row = report.Row(case, {})
@@ -88,17 +97,21 @@ def main() -> None:
                 row.seconds[name] = min(seconds, row.seconds.get(name, seconds))
         if options.variants and case.n >= largest // 32:
             row.slowest_variant = ours.slowest_variant(case)
-        up, down = case.traffic
-        row.seconds["Floor"] = max(
-            up / rates["upload"],
-            down / rates["download"],
-            (up + down) / rates["copy"],
-            row.seconds.get("cuBLAS, resident", 0),
-        )
         rows.append(row)
-        lines.append(report.line(row))
-        print(lines[-1], flush=True)
+        set_floor(row, rates)
+        print(report.line(row), flush=True)
 
+    # A shared machine's memory has slow moments, and a floor should not come from one.
+    rates = {name: max(rate, rates[name]) for name, rate in measure_rates(options.build).items()}
+    for row in rows:
+        set_floor(row, rates)
+    title = f"{rates['device']}, {len(os.sched_getaffinity(0))} cores"
+    heading = (
+        f"{title}. Link {rates['upload'] / 1e9:.0f} GB/s up and {rates['download'] / 1e9:.0f} down,"
+        f" host copy {rates['copy'] / 1e9:.0f} GB/s. Median milliseconds.\n"
+    )
+    print(f"\n{heading}")
+    lines = [heading, report.HEADER, *map(report.line, rows)]
     (options.out / "level3.md").write_text("\n".join(lines) + "\n")
     report.plot_sweep(rows[: len(sweep)], title, options.out / "dgemm.png")
     report.plot_gains(rows, title, options.out / "gains.png")

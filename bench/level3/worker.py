@@ -39,13 +39,11 @@ def _time(case: Case) -> float:
     """The median of a series of calls. The result is checked before the series and after it."""
     library, memory = _loaded[0]
     problem = Problem(case, memory)
-    first = problem.checked(library.bind(problem, transfers=True))
-    if first > 1:
-        return first  # warming up would change nothing
+    problem.checked(library.bind(problem, transfers=True))
     _wait_for_quiet()
     call = library.bind(problem, transfers=False)
     times = [call()]
-    repeats = min(max(round(SECONDS_FOR_A_CASE / times[0]), 2), 24)
+    repeats = 0 if times[0] > 1 else min(max(round(SECONDS_FOR_A_CASE / times[0]), 2), 24)
     times += [call() for _ in range(repeats)]
     problem.checked(library.bind(problem, transfers=True))
     _wait_for_quiet()

@@ -23,11 +23,11 @@ constinit std::atomic<bool> warned{false};
 
 }  // namespace
 
-bool is_forked_child() { return owner != 0 && owner != getpid(); }
-
 bool claim_device() {
+  const pid_t self = getpid();
   pid_t nobody = 0;
-  return (owner == 0 && owner.compare_exchange_strong(nobody, getpid())) || !is_forked_child();
+  if (owner == 0) owner.compare_exchange_strong(nobody, self);
+  return owner == self;
 }
 
 const char* device_name() { return name; }

@@ -8,11 +8,8 @@
 
 namespace ferryblas::route {
 
-// Whether a parent of this process had claimed the device. The driver's threads are then gone, and
-// its locks may be held.
-bool is_forked_child();
-
-// Call before anything that may touch OpenCL. False in a forked child.
+// Call before anything that may touch OpenCL. False if a parent of this process had claimed it: the
+// driver's threads are then gone, and its locks may be held.
 bool claim_device();
 
 // The name of the device that was opened first, or null.

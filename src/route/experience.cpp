@@ -26,9 +26,12 @@ Experience& Experience::of(std::uint64_t key) {
   Experience& entry = table[key * 0x9e37'79b9'7f4a'7c15 >> (64 - table_bits)];
   if (entry.key_ != key) {
     entry.key_ = key;
-    entry.choices_ = entry.samples_[0].count = entry.samples_[1].count = 0;
+    entry.choices_ = 0;
+    for (Samples& samples : entry.samples_) {
+      samples.count = 0;
+      samples.seconds = 0;
+    }
     entry.favourite_ = Route::host;
-    entry.device_seconds_ = 0;
   }
   return entry;
 }
@@ -36,7 +39,7 @@ Experience& Experience::of(std::uint64_t key) {
 // Noise only ever adds time, so the second best of the last few stands for them.
 double Experience::corrected(Route route, double modelled) const {
   const auto count = std::min<std::size_t>(samples(route).count, remembered);
-  if (count < 2) return modelled;
+  if (!samples(route).suffice()) return modelled;
   float best = std::numeric_limits<float>::infinity();
   float second = best;
   for (std::size_t i = 0; i < count; ++i) {
@@ -45,7 +48,7 @@ double Experience::corrected(Route route, double modelled) const {
     best = std::min(best, ratio);
   }
   const double ratio = count == 2 ? best : second;
-  const bool is_settling = route == Route::device && device_seconds_ < seconds_of_spinning;
+  const bool is_settling = route == Route::device && samples(route).seconds < seconds_of_spinning;
   return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
 
@@ -54,7 +57,7 @@ void Experience::record(Route route, double modelled, double observed) {
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
-  if (route == Route::device) device_seconds_ = device_seconds_ + observed;
+  own.seconds = own.seconds + observed;
 }
 
 Experience::Choice Experience::choose(double host_seconds, double device_seconds) {
@@ -67,10 +70,10 @@ Experience::Choice Experience::choose(double host_seconds, double device_seconds
   // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
   const std::uint64_t call = choices_++;
   const double tolerated = std::clamp(1 + static_cast<double>(call) / 128, 1.5, 4.0);
-  const bool is_unknown = samples(other(best)).count < 2 && samples(best).count >= 2;
+  const bool is_unknown = !samples(other(best)).suffice() && samples(best).suffice();
   const bool is_trial =
       (is_unknown || is_time_for_a_trial(call)) && seconds(other(best)) < tolerated * seconds(best);
-  if (is_trial && best == Route::device) device_seconds_ = 0;
+  if (is_trial && best == Route::device) samples_[static_cast<int>(best)].seconds = 0;
   return {is_trial ? other(best) : best, is_trial};
 }
 

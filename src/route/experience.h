@@ -15,7 +15,7 @@ class Experience {
   // The record for `key`. It starts afresh if another class has had its place in the table.
   static Experience& of(std::uint64_t key);
 
-  // The model's time, corrected once two calls have taken that route.
+  // The model's time, corrected once a few calls have taken that route.
   double corrected(Route route, double modelled) const;
 
   void record(Route route, double modelled, double observed);
@@ -31,14 +31,17 @@ class Experience {
 
   struct Samples {
     std::atomic<std::uint64_t> count{0};
+    std::atomic<double> seconds{0};  // in all; for the device, since the host was last tried
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
+
+    // The first calls on a route wake its threads, which is most of a short call's time.
+    bool suffice() const { return count >= (seconds < 0.01 ? 5 : 2); }
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 
   std::atomic<std::uint64_t> key_{0};
   std::atomic<std::uint64_t> choices_{0};
   std::atomic<Route> favourite_{Route::host};
-  std::atomic<double> device_seconds_{0};  // since the host was last tried
   std::array<Samples, 2> samples_{};
 };
 

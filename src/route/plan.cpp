@@ -50,13 +50,10 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
     verdict_ = {Route::host, "mode"};
   } else if (chosen.mode == Mode::automatic && is_small(shape, work.type)) {
     verdict_ = {Route::host, "small"};
-  } else if (is_forked_child()) {
-    verdict_ = {Route::host, "forked child"};
   } else if (chosen.on_error == OnError::host && is_device_given_up()) {
     verdict_ = {Route::host, "device given up"};
   } else if (chosen.mode == Mode::device) {
-    claim_device();
-    verdict_ = {Route::device, "mode"};
+    verdict_ = claim_device() ? Verdict{Route::device, "mode"} : forked_child;
   } else {
     const KeepFloatingPoint keep;
     verdict_ = weigh(call, shape, *library);
@@ -86,12 +83,13 @@ Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& li
   consult_model(call, shape, library);
   if (!cold_start.is_over(work_)) {
     const double expected = experience_->corrected(Route::host, modelled_[on_host]);
+    const bool is_due = cold_start.is_due(work_, expected);
+    if (is_due && !claim_device()) return forked_child;
     // While one thread opens the device, the others carry on without it.
-    if (!cold_start.is_due(work_, expected) || is_opening.exchange(true)) {
+    if (!is_due || is_opening.exchange(true)) {
       cold_start_ = &cold_start;
       return {Route::host, "cold start"};
     }
-    claim_device();
     cold_start.open(library, work_.type);
     is_opening = false;
     consult_model(call, shape, library);
@@ -104,6 +102,7 @@ Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& li
 Plan::Verdict Plan::compare_routes() {
   const auto [route, is_trial] = experience_->choose(modelled_[on_host], modelled_[on_device]);
   if (route == Route::host) return {route, is_trial ? "trial" : "faster"};
+  if (!claim_device()) return forked_child;  // a system call, which the host's calls are spared
 
   const double wait = seconds_to_wait();
   const double done = wait + experience_->corrected(route, modelled_[on_device]);

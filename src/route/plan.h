@@ -29,6 +29,7 @@ class Plan {
     Route route;
     const char* reason;
   };
+  static constexpr Verdict forked_child{Route::host, "forked child"};
 
   // Not inlined, so that their arithmetic stays between the guards around them.
   [[gnu::noinline]] Verdict weigh(const Call& call, Shape shape, const host::Library& library);

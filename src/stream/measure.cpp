@@ -141,7 +141,7 @@ double peak_multiply_rate(Station& station, const Multiplier& multiplier) {
 void prepare(Type type) {
   const device::Visit visit;
   Station& station = Station::serving(type);
-  station.multiplier(type);
+  station.multiplier(type).prepare_triangles();
   const Trip equips_the_ferry(station, large_call);
 }
 

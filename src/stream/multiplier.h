@@ -92,6 +92,9 @@ class Multiplier {
         .with(a, x, b, alpha, cl_int{is_unit});
   }
 
+  // Builds now what solve and multiply_edge would build on first need.
+  void prepare_triangles() const { triangle_kernel("solve"); }
+
  private:
   // As kernels/pack.cl and kernels/triangle.cl have them.
   static constexpr Index narrow_group = 64;

@@ -166,6 +166,14 @@ TEST_CASE("One stalled call does not turn a class away from its route") {
   CHECK(on_host == 0);
 }
 
+TEST_CASE("Short calls stay on the host though the first few are slow") {
+  Experience experience;
+  for (int call = 0; call < 100; ++call) {
+    REQUIRE(experience.choose(50e-6, 150e-6).route == Route::host);
+    experience.record(Route::host, 50e-6, call < 3 ? 400e-6 : 50e-6);
+  }
+}
+
 TEST_CASE("The device outlasts host threads that spin, unless it stays slow") {
   const bool stays_slow = GENERATE(false, true);
   Experience experience;
