@@ -55,7 +55,7 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   } else if (chosen.mode == Mode::device) {
     verdict_ = claim_device() ? Verdict{Route::device, "mode"} : forked_child;
   } else {
-    const KeepFloatingPoint keep;
+    const KeepFloatAndDouble keep;
     verdict_ = weigh(call, shape, *library);
   }
 }
@@ -90,6 +90,7 @@ Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& li
       cold_start_ = &cold_start;
       return {Route::host, "cold start"};
     }
+    const KeepFloatingPoint keep;
     cold_start.open(library, work_.type);
     is_opening = false;
     consult_model(call, shape, library);
@@ -119,7 +120,7 @@ Plan::Verdict Plan::compare_routes() {
 
 void Plan::learn(Index nanoseconds) const {
   if (experience_ == nullptr) return;
-  const KeepFloatingPoint keep;
+  const KeepFloatAndDouble keep;
   record(nanoseconds);
 }
 

@@ -30,4 +30,22 @@ class KeepFloatingPoint {
   std::fenv_t saved_{};
 };
 
+// The same for arithmetic in float and double alone. Saving the x87's state too would take as long
+// as all the rest of routing a call.
+#if defined(__x86_64__)
+class KeepFloatAndDouble {
+ public:
+  KeepFloatAndDouble() { __builtin_ia32_ldmxcsr(saved_ | traps_off); }
+  KeepFloatAndDouble(const KeepFloatAndDouble&) = delete;
+  KeepFloatAndDouble& operator=(const KeepFloatAndDouble&) = delete;
+  ~KeepFloatAndDouble() { __builtin_ia32_ldmxcsr(saved_); }
+
+ private:
+  static constexpr unsigned traps_off = 0x1f80;
+  unsigned saved_ = __builtin_ia32_stmxcsr();
+};
+#else
+using KeepFloatAndDouble = KeepFloatingPoint;
+#endif
+
 }  // namespace ferryblas::route
