@@ -48,9 +48,7 @@ def plot_sweep(rows: list[Row], title: str, path: Path) -> None:
         timed = [row for row in rows if name in row.seconds]
         if timed:
             rates = [row.case.operations / row.seconds[name] / 1e12 for row in timed]
-            style, label = (
-                ("--", "Limit of the hardware") if name == "Floor" else ("o-", name)
-            )
+            style, label = ("--", "Limit of the hardware") if name == "Floor" else ("o-", name)
             axes.plot([row.case.n for row in timed], rates, style, color=colour, label=label)
     orders = [row.case.n for row in rows]
     axes.set_xscale("log", base=2)
