@@ -51,8 +51,9 @@ function(add_sanitized_test name sanitizers)
 
   add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
                    --target ${program} --parallel 1)
+  # TSan would sleep at exit after OpenBLAS's destructor, which that library's callers do not survive.
   add_command_test(guest_${name} COMMAND ${program} ${ARGN} ENVIRONMENT
-                   "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
+                   "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
   set_tests_properties(guest_${name}_build PROPERTIES FIXTURES_SETUP ${program} RESOURCE_LOCK build)
   set_tests_properties(guest_${name} PROPERTIES FIXTURES_REQUIRED ${program})
 endfunction()
