@@ -83,12 +83,13 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
   });
 }
 
+// OpenBLAS's kernels for processors that it does not know get a complex x with no stride wrong.
 template <class T>
 void axpy(Call& call, Index n, T alpha, const T* x, Index incx, T* y, Index incy) {
   if (n <= 0 || alpha == T{0}) return;
   const auto describe = update(Update::axpy, n, x, incx, y, incy, alpha);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incy == 0) return host.ourselves();
+    if (incy == 0 || (is_complex<T> && incx == 0)) return host.ourselves();
     host(n, alpha, x, incx, y, incy);
   });
 }

@@ -103,10 +103,10 @@ void check_result(const Case& c, const Data& inputs, Value got, Value expected, 
   }
 }
 
-// OpenBLAS multiplies by a triangle's zeros in trmm, and in its Haswell kernels of strsm.
+// OpenBLAS multiplies by zeros of its own in trmm, in Haswell's strsm and in Prescott's ssymv.
 bool may_spread_nan(const Case& c) {
-  return c.values == 'S' && !on_device() &&
-         (c.name.find("trmm") != c.name.npos || c.name.find("strsm") != c.name.npos);
+  const auto is = [&](const char* routine) { return c.name.find(routine) != std::string::npos; };
+  return c.values == 'S' && !on_device() && (is("trmm") || is("strsm") || is("ssymv"));
 }
 
 void check_forward(const Case& c, const Data& inputs, Data got, Oracle oracle) {
