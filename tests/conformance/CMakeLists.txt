@@ -36,7 +36,7 @@ set(host_parts [table],[rules]~[device],[arguments],[scalars],[harness])
 add_command_test(conformance_host_openblas COMMAND test_conformance ${host_parts}
                  ENVIRONMENT OCL_ICD_VENDORS=absent.icd OCL_ICD_FILENAMES=)
 # The kernels that OpenBLAS falls back on for an x86 processor that is newer than itself.
-add_command_test(conformance_host_openblas_fallback COMMAND test_conformance [level1]
+add_command_test(conformance_host_openblas_fallback COMMAND test_conformance [table]
                  ENVIRONMENT FERRYBLAS_MODE=host OPENBLAS_CORETYPE=Prescott)
 add_command_test(conformance_host_reference COMMAND test_conformance ${host_parts}
                  ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas})
