@@ -26,6 +26,8 @@ struct Case {
   char edge = 'E';    // whether the Start or the End of each array touches an unmapped page
   int cap = 0;        // on device memory, in MiB; 0 leaves the setting to the environment
   int seed = 0;       // of the values
+
+  bool name_has(const char* part) const { return name.find(part) != std::string::npos; }
 };
 
 // The text form is "cblas_dgemm layout=R m=3 n=4 k=5 alpha=(0.5,2)". Fields that are left out keep

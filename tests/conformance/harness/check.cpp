@@ -41,7 +41,7 @@ class Tolerance {
     if (entry.is_complex()) terms *= 2;
 
     const double unit = entry.is_single() ? 0x1p-24 : 0x1p-53;
-    const bool sums_in_double = c.name.find("dsdot") != std::string::npos;
+    const bool sums_in_double = c.name_has("dsdot");
     of_terms_ = static_cast<double>(terms + 8) * ((sums_in_double ? 0x1p-53 : unit) + 0x1p-53);
     of_result_ = sums_in_double && entry.returns() == 's' ? unit : 0;
     if (kind == Kind::move || kind == Kind::index) of_terms_ = 0;
@@ -105,8 +105,8 @@ void check_result(const Case& c, const Data& inputs, Value got, Value expected, 
 
 // OpenBLAS multiplies by zeros of its own in trmm, in Haswell's strsm and in Prescott's ssymv.
 bool may_spread_nan(const Case& c) {
-  const auto is = [&](const char* routine) { return c.name.find(routine) != std::string::npos; };
-  return c.values == 'S' && !on_device() && (is("trmm") || is("strsm") || is("ssymv"));
+  return c.values == 'S' && !on_device() &&
+         (c.name_has("trmm") || c.name_has("strsm") || c.name_has("ssymv"));
 }
 
 void check_forward(const Case& c, const Data& inputs, Data got, Oracle oracle) {

@@ -78,7 +78,7 @@ Data poisoned(const Case& c, Data inputs) {
   const Routine& routine = *entry_of(c.name).routine;
   const Problem problem = problem_of(c);
   const bool takes_beta = routine.takes("beta") || routine.takes("rbeta");
-  const bool overwrites = c.name.find("copy") != std::string::npos ||
+  const bool overwrites = c.name_has("copy") ||
                           (takes_beta && routine.kind != Kind::rotation && c.beta == 0.0) ||
                           (routine.takes("side") && routine.writes(B) && c.alpha == 0.0);
   for (const Slot slot : slots) {

@@ -129,7 +129,7 @@ Data expected_of(Case c, const Data& inputs, Oracle oracle) {
                         c.alpha != 0.0 && problem_of(c).depth > 0;
   Data expected =
       by_library(c, inputs, ordinary && oracle == Oracle::openblas ? openblas() : reference());
-  if (c.name.find("sdsdot") != std::string::npos) expected.result += c.alpha;
+  if (c.name_has("sdsdot")) expected.result += c.alpha;
   if (kind == Kind::index && entry.fortran && (c.n <= 0 || c.incx <= 0)) expected.result = -1;
   return expected;
 }
