@@ -39,7 +39,7 @@ Experience& Experience::of(std::uint64_t key) {
 // Noise only ever adds time, so the second best of the last few stands for them.
 double Experience::corrected(Route route, double modelled) const {
   const auto count = std::min<std::size_t>(samples(route).count, remembered);
-  if (!samples(route).suffice()) return modelled;
+  if (!samples(route).suffice(modelled)) return modelled;
   float best = std::numeric_limits<float>::infinity();
   float second = best;
   for (std::size_t i = 0; i < count; ++i) {
@@ -61,20 +61,24 @@ void Experience::record(Route route, double modelled, double observed) {
 }
 
 Experience::Choice Experience::choose(double host_seconds, double device_seconds) {
-  const auto seconds = [&](Route route) {
-    return corrected(route, route == Route::host ? host_seconds : device_seconds);
+  const auto modelled = [&](Route route) {
+    return route == Route::host ? host_seconds : device_seconds;
   };
+  const auto seconds = [&](Route route) { return corrected(route, modelled(route)); };
+  const auto is_known = [&](Route route) { return samples(route).suffice(modelled(route)); };
   Route best = favourite_;
   if (seconds(other(best)) < 0.97 * seconds(best)) favourite_ = best = other(best);
+  const Route rival = other(best);
 
   // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
   const std::uint64_t call = choices_++;
-  const double tolerated = std::clamp(1 + static_cast<double>(call) / 128, 1.5, 4.0);
-  const bool is_unknown = !samples(other(best)).suffice() && samples(best).suffice();
-  const bool is_trial =
-      (is_unknown || is_time_for_a_trial(call)) && seconds(other(best)) < tolerated * seconds(best);
+  const double tolerated = std::max(1 + static_cast<double>(call) / 128, 1.5);
+  // Samples may date from a spell when the machine was busy, so they alone rule no route out.
+  const bool is_hopeless = std::min(seconds(rival), modelled(rival)) >= 4 * seconds(best);
+  const bool is_due = (is_known(best) && !is_known(rival)) || is_time_for_a_trial(call);
+  const bool is_trial = is_due && !is_hopeless && seconds(rival) < tolerated * seconds(best);
   if (is_trial && best == Route::device) samples_[static_cast<int>(best)].seconds = 0;
-  return {is_trial ? other(best) : best, is_trial};
+  return {is_trial ? rival : best, is_trial};
 }
 
 }  // namespace ferryblas::route

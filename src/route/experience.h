@@ -34,8 +34,8 @@ class Experience {
     std::atomic<double> seconds{0};  // in all; for the device, since the host was last tried
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
 
-    // The first calls on a route wake its threads, which is most of a short call's time.
-    bool suffice() const { return count >= (seconds < 0.01 ? 5 : 2); }
+    // The first calls on a route start and wake its threads, which can dwarf a short call.
+    bool suffice(double modelled) const { return count >= (modelled < 0.005 ? 5 : 2); }
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 

@@ -167,11 +167,47 @@ TEST_CASE("One stalled call does not turn a class away from its route") {
 }
 
 TEST_CASE("Short calls stay on the host though the first few are slow") {
+  const double first = GENERATE(400e-6, 30e-3);  // the latter starts the host's threads
   Experience experience;
   for (int call = 0; call < 100; ++call) {
     REQUIRE(experience.choose(50e-6, 150e-6).route == Route::host);
-    experience.record(Route::host, 50e-6, call < 3 ? 400e-6 : 50e-6);
+    experience.record(Route::host, 50e-6, call == 0 ? first : call < 3 ? 400e-6 : 50e-6);
   }
+}
+
+TEST_CASE("A route that was slow for a spell gets its calls back") {
+  const Route faster = GENERATE(Route::host, Route::device);
+  const double slowdown = GENERATE(5, 20, 100);
+  const auto modelled = [&](Route route) { return route == faster ? 1e-3 : 3e-3; };
+  Experience experience;
+  const auto seconds_of_calls = [&](int calls, double factor) {
+    double total = 0;
+    for (int call = 0; call < calls; ++call) {
+      const Route route = experience.choose(modelled(Route::host), modelled(Route::device)).route;
+      const double observed = modelled(route) * (route == faster ? factor : 1);
+      experience.record(route, modelled(route), observed);
+      total += observed;
+    }
+    return total / calls;
+  };
+  SECTION("once the spell is over") {
+    seconds_of_calls(50, slowdown);
+    seconds_of_calls(10'000, 1);
+    CHECK(seconds_of_calls(10'000, 1) < 1.01 * 1e-3);
+  }
+  SECTION("and asking costs little if it never is") {
+    CHECK(seconds_of_calls(20'000, slowdown) < 1.05 * 3e-3);
+  }
+}
+
+TEST_CASE("A route that is far slower by the model too is never tried") {
+  Experience experience;
+  int on_device = 0;
+  for (int call = 0; call < 20'000; ++call) {
+    on_device += experience.choose(10e-6, 200e-6).route == Route::device ? 1 : 0;
+    experience.record(Route::host, 10e-6, 10e-6);
+  }
+  CHECK(on_device == 0);
 }
 
 TEST_CASE("The device outlasts host threads that spin, unless it stays slow") {
