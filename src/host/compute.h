@@ -18,6 +18,11 @@ constexpr bool is_too_far_apart(Index ldc) {
   return type_of<T> == Type::s && ldc >= 1 << 27;
 }
 
+// OpenBLAS's SSE kernel for a lower triangle pads the last two or three rows of these orders with
+// whatever an earlier call left in its buffer, times zero. That may be NaN.
+constexpr bool meets_flaw_in_ssymv(Index n) { return n % 4 >= 2; }
+void avoid_flawed_ssymv(const Library& library, const Product<float>& product);
+
 template <class T>
 void compute(const Library& library, const Product<T>& product);
 template <class T>

@@ -58,6 +58,14 @@ bool reads_wide_integers(void* idamax) {
   return call_fortran<std::int32_t>(idamax, length, 1.0, Index{1}) == 0;
 }
 
+// OpenBLAS names its kernels after a processor. It takes one that it does not know for a Prescott.
+bool has_sse_kernels(const std::string& kind) {
+  constexpr std::array cores{"katmai", "prescott", "core2",   "penryn", "dunnington",
+                             "atom",   "nano",     "opteron", "bobcat", "barcelona"};
+  const std::string words = lower_case(kind);
+  return std::ranges::any_of(cores, [&](const char* core) { return contains(words, core); });
+}
+
 void identify(Library& library) {
   const auto find = [&](const char* name) {
     return library.module.find(Symbol(library.family, name).c_str());
@@ -71,6 +79,7 @@ void identify(Library& library) {
   if (library.count_threads == nullptr) library.assumed_threads = available_cores();
   const auto openblas_config = reinterpret_cast<const char* (*)()>(find(brands[0].marker));
   library.kind = openblas_config != nullptr ? openblas_config() : brand->name;
+  if (has_sse_kernels(library.kind)) library.flawed_ssymv = library.fortran("ssymv");
 }
 
 // The module as a host BLAS for `family`, if it is a whole BLAS, not ours, with the right integers.

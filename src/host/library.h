@@ -26,6 +26,8 @@ struct Library {
   void* dscal = nullptr;
   void* sasum = nullptr;
 
+  void* flawed_ssymv = nullptr;  // null if the host's is sound
+
   // The entry points for a routine such as "dgemm". Null if there is none that is safe to call.
   void* fortran(const char* routine) const;
   void* cblas(const char* routine) const;

@@ -26,6 +26,10 @@ class Host {
   // Our own arithmetic, which is also what the others fall back on if the host lacks the routine.
   void ourselves() const { compute(call_, describe_); }
 
+  // A way around a routine that this host is known to get wrong.
+  bool may_have(void* host::Library::*flaw) const { return library().*flaw != nullptr; }
+  void instead(auto way_around) const { way_around(library(), describe_()); }
+
   // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
   bool reaches(Walk x) const { return x.is_near() || (x.inc > 0 && library().is_tuned); }
 
@@ -98,6 +102,8 @@ struct RehearsedHost {
   Call& call;
 
   void ourselves() const {}
+  bool may_have(auto) const { return true; }
+  void instead(auto) const {}
   bool reaches(Walk x) const { return x.is_near(); }
   void operator()(auto...) const { call.passes_as_it_came = true; }
   template <class Value>

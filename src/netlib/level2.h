@@ -83,7 +83,14 @@ void symv(Call& call, Layout layout, Uplo uplo, Index n, T alpha, const T* a, In
     if (needs_cblas<T>(layout)) {
       return host.cblas(layout, uplo, n, &alpha, a, lda, x, incx, &beta, y, incy);
     }
-    host(by_columns(layout, uplo), n, alpha, a, lda, x, incx, beta, y, incy);
+    const Uplo stored = by_columns(layout, uplo);
+    if constexpr (type_of<T> == Type::s) {
+      if (stored == Uplo::lower && host::meets_flaw_in_ssymv(n) &&
+          host.may_have(&host::Library::flawed_ssymv)) {
+        return host.instead(host::avoid_flawed_ssymv);
+      }
+    }
+    host(stored, n, alpha, a, lda, x, incx, beta, y, incy);
   });
 }
 

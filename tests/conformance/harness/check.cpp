@@ -103,10 +103,11 @@ void check_result(const Case& c, const Data& inputs, Value got, Value expected, 
   }
 }
 
-// OpenBLAS multiplies by zeros of its own in trmm, in Haswell's strsm and in Prescott's ssymv.
+// OpenBLAS multiplies by zeros of its own in trmm, and in Haswell's strsm from the right.
 bool may_spread_nan(const Case& c) {
-  return c.values == 'S' && !on_device() &&
-         (c.name_has("trmm") || c.name_has("strsm") || c.name_has("ssymv"));
+  const bool from_the_right = (c.side == 'R') == (c.layout == 'C');
+  return c.values == 'S' && on_openblas() &&
+         (c.name_has("trmm") || (c.name_has("strsm") && from_the_right));
 }
 
 void check_forward(const Case& c, const Data& inputs, Data got, Oracle oracle) {

@@ -1,8 +1,10 @@
 #include "harness/run.h"
 
+#include <cblas.h>
 #include <ferryblas.h>
 #include <unistd.h>
 
+#include <bit>
 #include <csignal>
 #include <mutex>
 #include <stdexcept>
@@ -57,14 +59,23 @@ bool has_work(const Case& c) {
          !ignores_inputs(c) && c.form != -2 && !(routine.kind == Kind::scale && c.alpha == 1.0);
 }
 
+// OpenBLAS lends one buffer to call after call, and gathers a strided vector at its start.
+void leave_nan_in_openblas() {
+  constexpr int n = 1 << 14;
+  static std::vector<float> x(std::size_t{2} * n, std::bit_cast<float>(~0U));  // NaN as doubles too
+  openblas().function<decltype(cblas_stbsv)>("cblas_stbsv")(
+      CblasColMajor, CblasLower, CblasNoTrans, CblasUnit, n, 0, x.data(), 1, x.data(), 2);
+}
+
 }  // namespace
 
 bool on_device() { return setting("mode") == "device"; }
 
+bool on_openblas() { return !on_device() && setting("host_blas") != reference().path(); }
+
 Data run(const Case& c, const Data& inputs, void* stand_in) {
   // Tuned host libraries read a little past their arrays, as they did before we came between.
-  const bool reads_exactly =
-      on_device() || stand_in != nullptr || setting("host_blas") == reference().path();
+  const bool reads_exactly = !on_openblas() || stand_in != nullptr;
   Call call(c, poisoned(c, inputs), reads_exactly ? Guard::unmapped : Guard::read_only);
   {
     static std::mutex turn;
@@ -72,6 +83,7 @@ Data run(const Case& c, const Data& inputs, void* stand_in) {
     const auto launches = SUBJECT(ferryblas_kernel_launches);
     const std::uint64_t before = launches();
     const MemoryCap cap(c.cap);
+    if (on_openblas()) leave_nan_in_openblas();
     const FaultReport report(c);
     call.invoke(stand_in != nullptr ? stand_in : subject().symbol(c.name));
     const bool launched = launches() != before;

@@ -11,5 +11,6 @@ namespace conformance {
 Data run(const Case& c, const Data& inputs, void* stand_in = nullptr);
 
 bool on_device();
+bool on_openblas();
 
 }  // namespace conformance
