@@ -31,10 +31,12 @@ def verdicts(log):
     return [re.fullmatch(r"ferryblas: \w+ \S+ (.*\)) \S+ ms", line)[1] for line in log.splitlines()]
 
 
-def test_a_small_call_takes_no_lock_and_allocates_nothing(tmp_path):
-    program = build(tmp_path / "small_calls", "route/small_calls.c", *linked_to(PRELOAD))
+@pytest.mark.parametrize("arguments", [[], ["large"]])
+def test_a_call_on_the_host_takes_no_lock_and_allocates_nothing(tmp_path, machine, gpu, arguments):
+    program = build(tmp_path / "host_calls", "route/host_calls.c", *linked_to(PRELOAD))
     # OpenBLAS has locks of its own.
-    at_first, later = run(program, env={"FERRYBLAS_HOST_BLAS": REFERENCE}).stdout.split()
+    env = machine | gpu | {"FERRYBLAS_HOST_BLAS": REFERENCE}
+    at_first, later = run(program, *arguments, env=env).stdout.split()
     assert int(at_first) > 0, "finding the host BLAS allocates, and the program must see that"
     assert int(later) == 0
 
