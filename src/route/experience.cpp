@@ -27,10 +27,8 @@ Experience& Experience::of(std::uint64_t key) {
   if (entry.key_ != key) {
     entry.key_ = key;
     entry.choices_ = 0;
-    for (Samples& samples : entry.samples_) {
-      samples.count = 0;
-      samples.seconds = 0;
-    }
+    entry.seconds_on_device_ = 0;
+    for (Samples& samples : entry.samples_) samples.count = 0;
     entry.favourite_ = Route::host;
   }
   return entry;
@@ -48,7 +46,7 @@ double Experience::corrected(Route route, double modelled) const {
     best = std::min(best, ratio);
   }
   const double ratio = count == 2 ? best : second;
-  const bool is_settling = route == Route::device && samples(route).seconds < seconds_of_spinning;
+  const bool is_settling = route == Route::device && seconds_on_device_ < seconds_of_spinning;
   return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
 
@@ -57,7 +55,7 @@ void Experience::record(Route route, double modelled, double observed) {
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
-  own.seconds = own.seconds + observed;
+  if (route == Route::device) seconds_on_device_ = seconds_on_device_ + observed;
 }
 
 Experience::Choice Experience::choose(double host_seconds, double device_seconds) {
@@ -70,14 +68,16 @@ Experience::Choice Experience::choose(double host_seconds, double device_seconds
   if (seconds(other(best)) < 0.97 * seconds(best)) favourite_ = best = other(best);
   const Route rival = other(best);
 
-  // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
   const std::uint64_t call = choices_++;
+  const bool is_due = (is_known(best) && !is_known(rival)) || is_time_for_a_trial(call);
+  if (!is_due) return {best, false};
+
+  // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
   const double tolerated = std::max(1 + static_cast<double>(call) / 128, 1.5);
   // Samples may date from a spell when the machine was busy, so they alone rule no route out.
   const bool is_hopeless = std::min(seconds(rival), modelled(rival)) >= 4 * seconds(best);
-  const bool is_due = (is_known(best) && !is_known(rival)) || is_time_for_a_trial(call);
-  const bool is_trial = is_due && !is_hopeless && seconds(rival) < tolerated * seconds(best);
-  if (is_trial && best == Route::device) samples_[static_cast<int>(best)].seconds = 0;
+  const bool is_trial = !is_hopeless && seconds(rival) < tolerated * seconds(best);
+  if (is_trial && best == Route::device) seconds_on_device_ = 0;
   return {is_trial ? rival : best, is_trial};
 }
 

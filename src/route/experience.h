@@ -31,7 +31,6 @@ class Experience {
 
   struct Samples {
     std::atomic<std::uint64_t> count{0};
-    std::atomic<double> seconds{0};  // in all; for the device, since the host was last tried
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
 
     // The first calls on a route start and wake its threads, which can dwarf a short call.
@@ -42,6 +41,7 @@ class Experience {
   std::atomic<std::uint64_t> key_{0};
   std::atomic<std::uint64_t> choices_{0};
   std::atomic<Route> favourite_{Route::host};
+  std::atomic<double> seconds_on_device_{0};  // since the host was last tried
   std::array<Samples, 2> samples_{};
 };
 
