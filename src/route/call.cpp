@@ -7,6 +7,7 @@
 #include "route/device_state.h"
 #include "route/log.h"
 #include "route/plan.h"
+#include "route/shortcut.h"
 #include "route/untouched.h"
 #include "route/work.h"
 #include "stream/stream.h"
@@ -125,7 +126,13 @@ void perform_typed(Call& call, Shape shape, const Reduction<T>& reduction, Task 
 
 template <class Operation>
 void perform(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  perform_typed(call, shape, operation, on_host);
+  if (!call.may_skip_routing() || !Shortcut(call.binding(), shape).take()) {
+    return perform_typed(call, shape, operation, on_host);
+  }
+  const KeepErrno keep_errno;
+  const Index start = now();
+  on_host();
+  call.routine.count(Route::host, now() - start, work_of(operation).operations);
 }
 
 #define INSTANTIATE(T)                                              \

@@ -1,8 +1,7 @@
 #include "route/plan.h"
 
-#include <bit>
-
 #include "ferryblas_error.h"
+#include "route/call_class.h"
 #include "route/clock.h"
 #include "route/cold_start.h"
 #include "route/device_state.h"
@@ -24,23 +23,10 @@ constinit std::atomic<Index> queue_end{0};
 // The more a call is overdue, the longer it is likely to go on.
 double seconds_to_wait() { return calls_queued > 0 ? in_seconds(std::abs(queue_end - now())) : 0; }
 
-// Two steps for each doubling.
-std::uint64_t size_class(Index extent) {
-  const auto bits = static_cast<std::uint64_t>(extent);
-  const std::uint64_t octave = std::bit_width(bits);
-  return octave < 2 ? octave : 2 * octave + (bits >> (octave - 2) & 1);
-}
-
-std::uint64_t mixed(std::initializer_list<std::uint64_t> parts) {
-  std::uint64_t key = 0;
-  for (const std::uint64_t part : parts) key = std::rotl((key ^ part) * 0xff51'afd7'ed55'8ccd, 29);
-  return key;
-}
-
 }  // namespace
 
 Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
-    : work_(work) {
+    : work_(work), shortcut_(call.binding(), shape) {
   const Settings& chosen = settings();
   if (library == nullptr) {
     if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
@@ -128,6 +114,10 @@ void Plan::record(Index nanoseconds) const {
   const double observed = in_seconds(nanoseconds);
   experience_->record(route(), modelled_[static_cast<int>(route())], observed);
   if (cold_start_ != nullptr) cold_start_->forgo(work_, observed);
+  if (route() == Route::host &&
+      Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
+    shortcut_.grant();
+  }
 }
 
 }  // namespace ferryblas::route

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "route/call.h"
+#include "route/shortcut.h"
 #include "route/work.h"
 
 namespace ferryblas::route {
@@ -38,6 +39,7 @@ class Plan {
   Verdict compare_routes();
 
   const Work& work_;
+  Shortcut shortcut_;
   ColdStart* cold_start_ = nullptr;  // while it is not over
   Experience* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route

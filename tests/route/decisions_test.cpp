@@ -6,6 +6,7 @@
 #include "core/settings.h"
 #include "route/cold_start.h"
 #include "route/experience.h"
+#include "route/shortcut.h"
 #include "support/catch.h"
 
 using namespace ferryblas;
@@ -223,6 +224,24 @@ TEST_CASE("The device outlasts host threads that spin, unless it stays slow") {
     since_host = is_host ? 0 : since_host + on_device;
   }
   CHECK(route == (stays_slow ? Route::host : Route::device));
+}
+
+TEST_CASE("Only a short call that the host wins clearly earns a shortcut") {
+  CHECK(Shortcut::is_earned(10e-6, 200e-6));
+  CHECK_FALSE(Shortcut::is_earned(100e-6, 110e-6));
+  CHECK_FALSE(Shortcut::is_earned(1e-3, 1));
+}
+
+TEST_CASE("A shortcut serves a limited number of calls, of its own routine and size") {
+  static const Binding routine;
+  static const Binding another;
+  Shortcut(routine, {128, 128, 128}).grant();
+  CHECK_FALSE(Shortcut(another, {128, 128, 128}).take());
+  for (Index k = 192; k < Index{1} << 40; k *= 2)
+    CHECK_FALSE(Shortcut(routine, {128, 128, k}).take());
+  std::uint64_t served = 0;
+  for (Index k = 128; k < 192; ++k) served += Shortcut(routine, {128, 128, k}).take();
+  CHECK(served == Shortcut::calls_granted);
 }
 
 TEST_CASE_METHOD(FreshCache, "The device opens when it would have saved about what that costs") {

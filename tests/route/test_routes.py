@@ -41,6 +41,23 @@ def test_a_call_on_the_host_takes_no_lock_and_allocates_nothing(tmp_path, machin
     assert int(later) == 0
 
 
+def test_short_calls_are_seldom_weighed_but_all_counted_and_obey_a_new_setting(process, tmp_path):
+    host = build(tmp_path / "libinstant.so", "route/instant_blas.c", *SHARED, *linked_to(OPENBLAS))
+    snippet = """
+n = 1 << 17
+for _ in range(320): ddot(n)
+times_asked = ctypes.c_int.in_dll(ctypes.CDLL(os.environ["FERRYBLAS_HOST_BLAS"]), "times_asked")
+assert 10 <= times_asked.value < 40, times_asked
+assert (count(b"ddot", HOST).calls, count(b"ddot", HOST).operations) == (320, 320 * 2 * n)
+for name, value in (b"log", b"calls"), (b"mode", b"device"):
+    for _ in range(2): ddot(n)
+    blas.ferryblas_set(name, value)
+    ddot(n)
+    blas.ferryblas_set(name, None)
+assert count(b"ddot", DEVICE).calls == 1"""
+    assert verdicts(process(snippet, FERRYBLAS_HOST_BLAS=host)) == ["host (cold start)"]
+
+
 def test_small_calls_load_no_driver(process):
     process("""
 for _ in range(2000): ddot(8), dgemm(32)

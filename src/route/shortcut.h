@@ -1,0 +1,47 @@
+// Weighing a call takes up to a microsecond, once the host BLAS has pushed our code out of the
+// caches. Where that would show, one verdict for the host serves the next calls of its class too.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "route/call.h"
+#include "route/call_class.h"
+
+namespace ferryblas::route {
+
+// Takes no lock: threads that race get a call more or fewer out of it.
+class Shortcut {
+ public:
+  static constexpr std::uint64_t calls_granted = 31;
+
+  // Whether a call that took `host` seconds has earned one, if the device would take `device`.
+  static bool is_earned(double host, double device) { return host < 150e-6 && 1.5 * host < device; }
+
+  Shortcut(const Binding& routine, Shape shape)
+      : tag_(mixed({reinterpret_cast<std::uintptr_t>(&routine), size_class(shape.m),
+                    size_class(shape.n), size_class(shape.k)}) &
+             ~calls_granted) {}
+
+  void grant() const { slot().store(tag_ | calls_granted, std::memory_order_relaxed); }
+
+  // Uses up one of the calls, if any is left.
+  bool take() const {
+    const std::uint64_t held = slot().load(std::memory_order_relaxed);
+    if (held <= tag_ || held > (tag_ | calls_granted)) return false;
+    slot().store(held - 1, std::memory_order_relaxed);
+    return true;
+  }
+
+ private:
+  static_assert(std::has_single_bit(calls_granted + 1), "the count lives in the tag's low bits");
+
+  std::atomic<std::uint64_t>& slot() const {
+    static constinit std::array<std::atomic<std::uint64_t>, 509> table{};
+    return table[tag_ % table.size()];
+  }
+
+  std::uint64_t tag_;
+};
+
+}  // namespace ferryblas::route
