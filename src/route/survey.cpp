@@ -19,10 +19,17 @@
 namespace ferryblas::route {
 namespace {
 
-// Grows the product until it takes a few milliseconds.
+// A host's threads can stall for whole time slices, call after call, as they wake. Believing that
+// would send the device calls that it loses, with no host call left to show the mistake. A host
+// that really is slower than this shows it in its first calls.
+double least_believable_rate(const host::Library& library) {
+  return library.is_tuned ? 16e9 * static_cast<double>(library.threads()) : 0;
+}
+
+// Grows the product until it takes a few milliseconds. Noise only adds time, so the best counts.
 template <class T>
 double measure_host(const host::Library& library, T zero) {
-  double rate = 0;
+  double rate = least_believable_rate(library);
   double best = 0;
   for (Index n = 128; n <= 1024 && best < 2e-3; n *= 2) {
     const std::vector<T> a(n * n, Real<T>{1} / 3);
@@ -35,8 +42,9 @@ double measure_host(const host::Library& library, T zero) {
       host::compute(library, product);
       best = std::min(best, in_seconds(now() - start));
     }
-    rate = static_cast<double>(work_of(product).operations) / best /
-           host_efficiency(static_cast<double>(n * n * n), static_cast<double>(library.threads()));
+    const double efficiency =
+        host_efficiency(static_cast<double>(n * n * n), static_cast<double>(library.threads()));
+    rate = std::max(rate, static_cast<double>(work_of(product).operations) / best / efficiency);
   }
   return rate;
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import FERRYBLAS, SYSTEM_PYTHON, run
-from native import OPENBLAS, SHARED, build, linked_to
+from native import REFERENCE, SHARED, build, linked_to
 
 COUNT_PLATFORMS = """import ctypes
 count = ctypes.c_uint()
@@ -89,7 +89,7 @@ def test_info_names_the_device_the_kernel_and_the_host_blas(pocl_only):
 
 def test_info_measures_from_where_a_gpu_wins(pocl_only, tmp_path):
     gpu = build(tmp_path / "libgpu.so", "route/pretend_gpu.c", *SHARED)
-    slow = build(tmp_path / "libslow.so", "route/slow_blas.c", *SHARED, *linked_to(OPENBLAS))
+    slow = build(tmp_path / "libslow.so", "route/slow_blas.c", *SHARED, *linked_to(REFERENCE))
     env = {"LD_PRELOAD": gpu, "FERRYBLAS_HOST_BLAS": slow, "XDG_CACHE_HOME": tmp_path}
     info = run(FERRYBLAS, "info", env=pocl_only | env).stdout
     assert "Chosen: 0 (the best GPU)" in info

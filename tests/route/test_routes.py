@@ -11,12 +11,15 @@ NO_PLATFORM = {"OCL_ICD_VENDORS": "absent.icd"}
 TEN_PRODUCTS = "for _ in range(10): dgemm(256)\n"
 
 
+def slowed(blas, folder, *options):
+    """The settings for a host BLAS that takes a third of a second for dgemm(256)."""
+    library = build(folder / "libslow.so", "route/slow_blas.c", *SHARED, *options, *linked_to(blas))
+    return {"FERRYBLAS_HOST_BLAS": library, "FERRYBLAS_LOG": "calls"}
+
+
 @pytest.fixture(scope="module")
 def slow_host(tmp_path_factory):
-    """A tuned host BLAS that takes a third of a second for dgemm(256)."""
-    library = tmp_path_factory.mktemp("host") / "libslow.so"
-    build(library, "route/slow_blas.c", *SHARED, *linked_to(OPENBLAS))
-    return {"FERRYBLAS_HOST_BLAS": library, "FERRYBLAS_LOG": "calls"}
+    return slowed(OPENBLAS, tmp_path_factory.mktemp("host"))
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +74,8 @@ def test_one_large_call_loads_no_driver(process, gpu):
     assert verdicts(log) == ["host (cold start)"]
 
 
-def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, slow_host):
+def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, tmp_path):
+    slow_host = slowed(REFERENCE, tmp_path)
     first = verdicts(
         process(
             TEN_PRODUCTS + "dgemm(8); assert blas.ferryblas_kernel_launches()", **gpu, **slow_host
@@ -83,6 +87,18 @@ def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, slo
 
     # Without the cache, a first call is thought to be quick on the host.
     assert verdicts(process("dgemm(768)", **gpu, **slow_host)) == ["device (faster)"]
+
+
+def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
+    process, gpu, tmp_path
+):
+    host = slowed(OPENBLAS, tmp_path, "-DTHREADS=32")
+    snippet = 'blas.ferryblas_open_device(b"d")\nfor _ in range(12): dgemm(128)'
+    first = verdicts(process(snippet, **gpu, **host))
+    assert (first[0], first[-1]) == ("host (faster)", "device (faster)")
+
+    # Nor does the next process open the device on the strength of that measurement.
+    assert verdicts(process("dgemm(384)", **gpu, **host)) == ["host (cold start)"]
 
 
 def test_a_cpu_device_takes_no_call_even_from_a_slow_tuned_host(process, slow_host):
