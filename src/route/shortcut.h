@@ -1,4 +1,4 @@
-// Weighing a call takes up to a microsecond, once the host BLAS has pushed our code out of the
+// Weighing a call takes about a microsecond, once the host BLAS has pushed our code out of the
 // caches. Where that would show, one verdict for the host serves the next calls of its class too.
 #pragma once
 
