@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "core/scalar.h"
+#include "route/call.h"
 
 namespace ferryblas::route {
 
@@ -16,9 +16,14 @@ constexpr std::uint64_t size_class(Index extent) {
   return octave < 2 ? octave : 2 * octave + (bits >> (octave - 2) & 1);
 }
 
-constexpr std::uint64_t mixed(std::initializer_list<std::uint64_t> parts) {
+// Calls with the same traits and about the same shape have the same key.
+constexpr std::uint64_t class_key(std::initializer_list<std::uint64_t> traits, Shape shape) {
   std::uint64_t key = 0;
-  for (const std::uint64_t part : parts) key = std::rotl((key ^ part) * 0xff51'afd7'ed55'8ccd, 29);
+  const auto mix = [&](std::uint64_t part) {
+    key = std::rotl((key ^ part) * 0xff51'afd7'ed55'8ccd, 29);
+  };
+  for (const std::uint64_t trait : traits) mix(trait);
+  for (const Index extent : {shape.m, shape.n, shape.k}) mix(size_class(extent));
   return key;
 }
 

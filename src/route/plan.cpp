@@ -58,10 +58,10 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
   machine.host_multiply *= static_cast<double>(threads) / machine.host_threads;
   machine.host_threads = static_cast<double>(threads);
   modelled_ = {host_seconds(work_, machine), device_seconds(work_, machine)};
-  experience_ = &Experience::of(
-      mixed({reinterpret_cast<std::uintptr_t>(&call.routine),
-             reinterpret_cast<std::uintptr_t>(&survey), static_cast<std::uint64_t>(threads),
-             work_.variant, size_class(shape.m), size_class(shape.n), size_class(shape.k)}));
+  experience_ = &Experience::of(class_key(
+      {reinterpret_cast<std::uintptr_t>(&call.routine), reinterpret_cast<std::uintptr_t>(&survey),
+       static_cast<std::uint64_t>(threads), work_.variant},
+      shape));
 }
 
 Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& library) {

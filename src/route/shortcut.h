@@ -19,9 +19,7 @@ class Shortcut {
   static bool is_earned(double host, double device) { return host < 150e-6 && 1.5 * host < device; }
 
   Shortcut(const Binding& routine, Shape shape)
-      : tag_(mixed({reinterpret_cast<std::uintptr_t>(&routine), size_class(shape.m),
-                    size_class(shape.n), size_class(shape.k)}) &
-             ~calls_granted) {}
+      : tag_(class_key({reinterpret_cast<std::uintptr_t>(&routine)}, shape) & ~calls_granted) {}
 
   void grant() const { slot().store(tag_ | calls_granted, std::memory_order_relaxed); }
 
