@@ -100,6 +100,7 @@ fs::path library_folder() {
   Settings inherited;
   inherited.assign("log", variable("FERRYBLAS_LOG"));
   if (inherited.log == Log::summary) watch_for_calls(command);
+  if (inherited.log == Log::silent) tell_outer_launcher();  // a silent command may call unseen
   become(command);
 }
 

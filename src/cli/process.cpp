@@ -20,6 +20,10 @@
 namespace ferryblas::cli {
 namespace {
 
+// Names a file that each process appends to on its first call. It goes by name, because programs
+// close the descriptors that they inherit.
+constexpr const char* witness_variable = "FERRYBLAS_WITNESS_";
+
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
   return result;
@@ -71,14 +75,18 @@ void become(char* const* command) {
   std::exit(cause == ENOENT ? command_not_found : command_cannot_run);
 }
 
+void tell_outer_launcher() {
+  const int witness = open(variable(witness_variable).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (witness < 0) return;
+  dprintf(witness, ".");
+  close(witness);
+}
+
 void watch_for_calls(char* const* command) {
-  // Each process appends to this file on its first call. It goes by name, because programs close
-  // the descriptors that they inherit.
   std::error_code no_folder;
   std::string path = std::filesystem::temp_directory_path(no_folder) / "ferryblas-witness-XXXXXX";
   const int witness = no_folder ? -1 : mkostemp(path.data(), O_CLOEXEC);
   if (witness < 0) become(command);  // the remark is not worth refusing the command for
-  set_variable("FERRYBLAS_WITNESS_", std::filesystem::absolute(path));
 
   const sigset_t signals = relayed_signals();
   sigset_t inherited_mask;
@@ -86,6 +94,7 @@ void watch_for_calls(char* const* command) {
   const auto inherited_handler = std::signal(SIGCHLD, SIG_DFL);
   const pid_t child = checked(fork(), "fork");
   if (child == 0) {
+    set_variable(witness_variable, std::filesystem::absolute(path));
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be relayed
     std::signal(SIGCHLD, inherited_handler);
     sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
@@ -96,7 +105,9 @@ void watch_for_calls(char* const* command) {
   unlink(path.c_str());
   const bool started = !WIFEXITED(status) || (WEXITSTATUS(status) != command_not_found &&
                                               WEXITSTATUS(status) != command_cannot_run);
-  if (started && lseek(witness, 0, SEEK_END) == 0) {
+  if (lseek(witness, 0, SEEK_END) > 0) {
+    tell_outer_launcher();
+  } else if (started) {
     std::fprintf(stderr,
                  "ferryblas: %s made no BLAS call that ferryblas could see. A BLAS that is linked "
                  "statically, or under names of its own, is out of reach.\n",

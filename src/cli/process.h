@@ -15,4 +15,7 @@ inline constexpr int command_not_found = 127;
 // library. Passes signals on meanwhile, and ends as the command did.
 [[noreturn]] void watch_for_calls(char* const* command);
 
+// Keeps a `ferryblas run` that watches this process from saying that there was no call.
+void tell_outer_launcher();
+
 }  // namespace ferryblas::cli

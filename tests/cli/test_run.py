@@ -216,6 +216,15 @@ def test_a_call_by_a_child_of_the_command_counts():
     assert NO_CALL not in summary
 
 
+@pytest.mark.parametrize("log", ["summary", "calls", "silent"])
+def test_a_call_under_an_inner_launcher_counts(log):
+    nested = [FERRYBLAS, "run", "--log", "summary", "--", FERRYBLAS, "run", "--log", log, "--"]
+    report = run(*nested, SYSTEM_PYTHON, "-c", PRODUCT).stderr
+    assert ("dgemm" in report) == (log != "silent")
+    assert NO_CALL not in report
+    assert (NO_CALL in run(*nested, "true").stderr) == (log != "silent")
+
+
 @pytest.mark.parametrize("words", [["run", "--", "true"], ["info"]])
 def test_without_an_icd_loader_it_says_what_to_install(tmp_path, words):
     (tmp_path / "libOpenCL.so.1").touch()  # hides the real one
