@@ -6,7 +6,7 @@ target_compile_options(ferryblas_netlib PRIVATE $<$<CONFIG:Release>:-O2> -ffunct
 
 function(add_blas target version_script)
   add_library(${target} SHARED $<TARGET_OBJECTS:ferryblas_netlib>)
-  target_link_libraries(${target} PRIVATE ferryblas_route)
+  target_link_libraries(${target} PRIVATE ferryblas_route ferryblas_cxx_runtime)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
   target_link_options(${target} PRIVATE

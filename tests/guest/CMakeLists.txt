@@ -28,6 +28,7 @@ if(BLAS64_LIBRARY)  # without it, its test fails
   target_link_libraries(guest_wide PRIVATE ${BLAS64_LIBRARY})
 endif()
 add_pytest(guest_hosts FILE test_hosts.py)
+add_pytest(guest_runtime FILE test_runtime.py)
 
 # The scenarios, the shim and the whole library as one program, which its test builds.
 function(add_sanitized_test name sanitizers)
@@ -52,7 +53,9 @@ function(add_sanitized_test name sanitizers)
   add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
                    --target ${program} --parallel 1)
   # TSan would sleep at exit after OpenBLAS's destructor, which that library's callers do not survive.
+  # Other drivers have leaks and races of their own, even when they offer no device.
   add_command_test(guest_${name} COMMAND ${program} ${ARGN} ENVIRONMENT
+                   OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES= FERRYBLAS_DEVICE=
                    "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
   set_tests_properties(guest_${name}_build PROPERTIES FIXTURES_SETUP ${program} RESOURCE_LOCK build)
   set_tests_properties(guest_${name} PROPERTIES FIXTURES_REQUIRED ${program})

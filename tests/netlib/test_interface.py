@@ -63,7 +63,7 @@ def test_the_preloaded_library_adds_the_names_of_wheels_and_hides_no_xerbla():
 def test_a_library_needs_only_the_runtime_and_the_icd_loader(library):
     dynamic = run("readelf", "--dynamic", library).stdout
     needed = set(re.findall(r"NEEDED.*\[lib(.*?)\.so", dynamic))
-    assert {"OpenCL"} <= needed <= {"OpenCL", "stdc++", "gcc_s", "m", "c"}
+    assert {"OpenCL"} <= needed <= {"OpenCL", "m", "c"}
     assert f"soname: [{library.name}]" in dynamic
 
 
