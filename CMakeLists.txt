@@ -40,7 +40,8 @@ if(BUILD_TESTING)
 endif()
 
 # Each folder that has a CMakeLists.txt, lowest layer first.
-set(folders src/core src/device src/stream src/host src/route src/netlib src/cli packaging)
+set(folders src/core src/device src/tuning src/runtime src/resident src/stream src/lapack src/host
+            src/route src/netlib src/cli packaging)
 if(BUILD_TESTING)
   list(APPEND folders tests bench)
 endif()

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <random>
 
+#include "device/opencl.h"
 #include "parts.h"
 #include "stream/measure.h"
 
@@ -27,8 +28,8 @@ double clblast_rate(const device::Device& device, Index order) {
   const auto bytes = std::as_bytes(std::span(a));
   const device::Buffer operand = queue.allocate(std::ssize(bytes));
   const device::Buffer result = queue.allocate(std::ssize(bytes));
-  queue.write(operand.get(), 0, bytes).wait();
-  queue.write(result.get(), 0, bytes).wait();
+  queue.write({operand.get(), {0, std::ssize(bytes)}}, a.data()).wait();
+  queue.write({result.get(), {0, std::ssize(bytes)}}, a.data()).wait();
 
   // With b transposed its kernel takes the operands as they are, so it does no packing either.
   constexpr int column_major = 102;
@@ -43,7 +44,7 @@ double clblast_rate(const device::Device& device, Index order) {
   });
 
   std::vector<T> first_column(order);
-  queue.read(result.get(), 0, std::as_writable_bytes(std::span(first_column))).wait();
+  queue.read({result.get(), {0, order * Index{sizeof(T)}}}, first_column.data()).wait();
   for (Index i = 0; i < order; i += 61) {
     double exact = 0;
     for (Index k = 0; k < order; ++k) exact += double{a[i + k * order]} * a[k * order];
@@ -54,15 +55,15 @@ double clblast_rate(const device::Device& device, Index order) {
 
 template <class T>
 void compare(Index order) {
-  stream::Station& station = stream::Station::serving(type_of<T>);
-  const auto rate = [&](const stream::KernelShape& shape) {
-    return stream::multiply_rate(station, {station.device(), type_of<T>, shape}, order);
+  runtime::Context& context = runtime::Context::serving(type_of<T>);
+  const auto rate = [&](const tuning::KernelShape& shape) {
+    return stream::multiply_rate(context, {context.device(), type_of<T>, shape}, order);
   };
-  stream::KernelShape shape = station.tuning().kernel(type_of<T>);
+  tuning::KernelShape shape = context.tuning().kernel(type_of<T>);
   const double tensor = shape.tensor != 0 ? rate(shape) : 0;
   shape.tensor = 0;
   std::printf("| %cgemm %td |", letter(type_of<T>), order);
-  for (const double each : {tensor, rate(shape), clblast_rate<T>(station.device(), order)}) {
+  for (const double each : {tensor, rate(shape), clblast_rate<T>(context.device(), order)}) {
     each > 0 ? std::printf(" %.1f |", each / 1e9) : std::printf(" |");
   }
   std::printf("\n");
@@ -74,7 +75,7 @@ void compare_kernels(const std::vector<Index>& orders) {
   std::printf(
       "%s, GFLOP/s\n\n| Product | Tensor cores | Portable | CLBlast |\n| --- | ---: | ---: | ---: "
       "|\n",
-      stream::Station::serving(Type::d).device().description().name.c_str());
+      runtime::Context::serving(Type::d).device().description().name.c_str());
   for (const Index order : orders) {
     compare<double>(order);
     compare<float>(order);

@@ -14,11 +14,11 @@ namespace {
 void print_rates() {
   using namespace stream;
   constexpr Index bytes = Index{1} << 30;
-  Station& station = Station::serving(Type::d);
+  Context& context = Context::serving(Type::d);
   const std::vector<double> source(bytes / 8, 1);
-  std::cout << R"({"device": )" << std::quoted(station.device().description().name)
-            << R"(, "upload": )" << link_rate(station, up, bytes) << R"(, "download": )"
-            << link_rate(station, down, bytes) << R"(, "copy": )" << copy_rate(station, source)
+  std::cout << R"({"device": )" << std::quoted(context.device().description().name)
+            << R"(, "upload": )" << link_rate(context, up, bytes) << R"(, "download": )"
+            << link_rate(context, down, bytes) << R"(, "copy": )" << copy_rate(context, source)
             << R"(, "multiply": )" << measure(Type::d).multiply << "}\n";
 }
 

@@ -2,14 +2,14 @@
 #include <iostream>
 
 #include "parts.h"
-#include "stream/station.h"
+#include "runtime/context.h"
 #include "stream/stream.h"
 
 namespace ferryblas::bench {
 namespace {
 
 // With ones in both operands, every result is known exactly.
-void call_and_check(const std::string& routine, Index n, std::vector<stream::Span>& timeline) {
+void call_and_check(const std::string& routine, Index n, std::vector<runtime::Span>& timeline) {
   const std::vector<double> a(n * n, 1);
   const std::vector<double> b(n * n, 1);
   std::vector<double> c(n * n);
@@ -40,13 +40,13 @@ void call_and_check(const std::string& routine, Index n, std::vector<stream::Spa
 }  // namespace
 
 void write_trace(const std::string& routine, Index order, const std::string& path) {
-  stream::Station& station = stream::Station::serving(Type::d);
-  std::vector<stream::Span> timeline;
-  station.retune(station.tuning(), &timeline);
+  runtime::Context& context = runtime::Context::serving(Type::d);
+  std::vector<runtime::Span> timeline;
+  context.retune(context.tuning(), &timeline);
   call_and_check(routine, order, timeline);
-  station.retune(station.tuning());
+  context.retune(context.tuning());
 
-  std::ranges::sort(timeline, {}, &stream::Span::start);
+  std::ranges::sort(timeline, {}, &runtime::Span::start);
   const auto microseconds = [](auto time) {
     return std::chrono::duration<double, std::micro>(time).count();
   };
@@ -69,7 +69,7 @@ void write_trace(const std::string& routine, Index order, const std::string& pat
   file << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":")" << routine << "\"}}\n]\n";
   if (!file.flush()) throw Error("cannot write " + path);
 
-  std::cout << routine << ' ' << order << " on " << station.device().description().name << ": "
+  std::cout << routine << ' ' << order << " on " << context.device().description().name << ": "
             << total / 1e3 << " ms. Busy milliseconds, summed over threads and queues:\n";
   for (const auto& [name, time] : busy) std::cout << "  " << name << ' ' << time / 1e3 << '\n';
 }

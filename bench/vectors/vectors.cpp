@@ -42,10 +42,10 @@ bool all_below(Index count, Predicate holds) {
 class Table {
  public:
   explicit Table(Index bytes) : bytes_(static_cast<double>(bytes)) {
-    stream::Station& station = stream::Station::serving(Type::d);
-    link_ = stream::link_rate(station, stream::up, 32 * mib);
+    runtime::Context& context = runtime::Context::serving(Type::d);
+    link_ = stream::link_rate(context, runtime::up, 32 * mib);
     std::printf("%s: link %.1f GB/s; %td MiB of doubles; best of %d\n",
-                station.device().description().name.c_str(), link_ / 1e9, bytes / mib, repeats);
+                context.device().description().name.c_str(), link_ / 1e9, bytes / mib, repeats);
     std::printf("%-8s %9s %8s %8s  result\n", "routine", "ms", "GB/s", "of link");
   }
 

@@ -8,12 +8,12 @@
 #include "cli/tune_search.h"
 #include "cli/tune_trials.h"
 #include "core/files.h"
-#include "stream/profile.h"
+#include "tuning/profile.h"
 
 namespace ferryblas::cli {
 namespace {
 
-using stream::Tuning;
+using tuning::Tuning;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
@@ -22,7 +22,7 @@ class Tuner {
   explicit Tuner(Seconds budget) : budget_(budget) {}
 
   void run() {
-    const auto path = stream::profile_path(device_);
+    const auto path = tuning::profile_path(device_);
     if (!path.is_absolute())
       throw Error("there is no place for a profile: set HOME or XDG_CONFIG_HOME");
     std::printf("Tuning %s for up to about %.0f s\n\n%-28s %12s %12s\n", device_.name.c_str(),
@@ -32,7 +32,7 @@ class Tuner {
     if (widest == Type::d) rate = tune_kernel(Type::d, 0.7);
     climb(
         "host to host", 1, [&](const Tuning& from) { return with_other_pipeline(from, device_); },
-        pipeline_trial(station_, widest, rate));
+        pipeline_trial(context_, widest, rate));
 
     std::printf("\nTrials: %d, of which %d did not build or run and %d gave wrong results\n",
                 trials_, failed_, wrong_);
@@ -49,16 +49,16 @@ class Tuner {
   // The portable kernel, and then the tensor-core one against it. Returns the better rate.
   double tune_kernel(Type type, double share) {
     const std::string precision = type == Type::s ? "single" : "double";
-    const Trial trial = [type, kernel = KernelTrial(station_, type)](const Tuning& tuning) mutable {
+    const Trial trial = [type, kernel = KernelTrial(context_, type)](const Tuning& tuning) mutable {
       return kernel(tuning.kernel(type));
     };
-    stream::KernelShape& shape = tuning_.kernel(type);
+    tuning::KernelShape& shape = tuning_.kernel(type);
     shape.tensor = 0;
     const double portable = climb(
         precision + ", portable kernel", share,
         [&](const Tuning& from) { return with_other_kernel(from, type, device_); }, trial);
 
-    const stream::KernelShape usual = stream::default_tuning(device_).kernel(type);
+    const tuning::KernelShape usual = tuning::default_tuning(device_).kernel(type);
     if (usual.tensor == 0) return portable;
     Tuning with_tensor = tuning_;
     with_tensor.kernel(type).tensor = usual.tensor;
@@ -116,9 +116,9 @@ class Tuner {
   Clock::time_point start_ = Clock::now();
   Seconds budget_;
   bool has_terminal_ = isatty(STDERR_FILENO) != 0;
-  stream::Station& station_ = stream::Station::serving(Type::s);
-  const device::Description& device_ = station_.device().description();
-  Tuning tuning_ = station_.tuning();
+  runtime::Context& context_ = runtime::Context::serving(Type::s);
+  const device::Description& device_ = context_.device().description();
+  Tuning tuning_ = context_.tuning();
   int trials_ = 0;
   int failed_ = 0;
   int wrong_ = 0;

@@ -6,15 +6,15 @@
 #include <numeric>
 #include <random>
 
-#include "stream/check.h"
+#include "resident/choice.h"
 #include "stream/measure.h"
 #include "stream/product.h"
 
 namespace ferryblas::cli {
 namespace {
 
-using stream::KernelShape;
-using stream::Tuning;
+using tuning::KernelShape;
+using tuning::Tuning;
 
 double operations(Index order) { return 2 * static_cast<double>(order * order * order); }
 
@@ -50,12 +50,17 @@ std::vector<Tuning> runnable(std::vector<Tuning> tunings, const device::Descript
   return tunings;
 }
 
+bool is_exact(runtime::Context& context, const resident::Multiplier& multiplier) {
+  runtime::Job job(context);
+  return multiplies_exactly(job, multiplier);
+}
+
 // Square products of small whole numbers, which are exact in any order of summation.
 template <class T>
 class PipelineTrial {
  public:
-  PipelineTrial(stream::Station& station, Index order)
-      : station_(station), order_(order), a_(order * order), b_(order * order), c_(order * order) {
+  PipelineTrial(runtime::Context& context, Index order)
+      : context_(context), order_(order), a_(order * order), b_(order * order), c_(order * order) {
     std::minstd_rand random;
     for (auto* operand : {&a_, &b_}) {
       for (T& x : *operand) x = static_cast<T>(static_cast<int>(random() % 5) - 2);
@@ -64,15 +69,15 @@ class PipelineTrial {
 
   // The geometric mean over three sizes.
   double operator()(const Tuning& tuning) {
-    station_.retune(tuning);
-    const stream::Multiplier& multiplier = station_.multiplier(type_of<T>);
+    context_.retune(tuning);
+    const resident::Multiplier& multiplier = resident::multiplier_for(context_, type_of<T>);
     double rates = 1;
     for (const Index n : {order_ / 4, order_ / 2, order_}) {
       const Product<T> product{
           1, {a_.data(), n, n, 1, n}, {b_.data(), n, n, 1, n}, 0, {c_.data(), n, n, 1, n}};
       const auto call = [&] {
-        stream::Trip trip(station_, 3 * n * n * Index{sizeof(T)});
-        trip.perform([&] { multiply(trip, multiplier, product); });
+        runtime::Job job(context_, 3 * n * n * Index{sizeof(T)});
+        job.run_to_fit([&] { stream::multiply(job, multiplier, product); });
       };
       std::fill_n(c_.begin(), n * n, T{1});
       call();
@@ -105,7 +110,7 @@ class PipelineTrial {
     return known;
   }
 
-  stream::Station& station_;
+  runtime::Context& context_;
   Index order_;
   std::vector<T> a_, b_, c_;
   std::map<Index, Vector> expected_;
@@ -141,24 +146,24 @@ std::vector<Tuning> with_other_pipeline(const Tuning& tuning, const device::Desc
 }
 
 double KernelTrial::operator()(const KernelShape& shape) {
-  const stream::Multiplier multiplier(station_.device(), type_, shape);
-  if (!multiplies_exactly(station_, multiplier)) throw WrongResult{};
-  if (order_ == 0) order_ = order_for(peak_multiply_rate(station_, multiplier), 4096);
-  const double rate = multiply_rate(station_, multiplier, order_);
+  const resident::Multiplier multiplier(context_.device(), type_, shape);
+  if (!is_exact(context_, multiplier)) throw WrongResult{};
+  if (order_ == 0) order_ = order_for(stream::peak_multiply_rate(context_, multiplier), 4096);
+  const double rate = stream::multiply_rate(context_, multiplier, order_);
   // The complex type shares the shape. Only a contender is worth that second build.
   const Type complex = type_ == Type::s ? Type::c : Type::z;
-  if (rate > 0.8 * best_ && !multiplies_exactly(station_, {station_.device(), complex, shape}))
+  if (rate > 0.8 * best_ && !is_exact(context_, {context_.device(), complex, shape}))
     throw WrongResult{};
   best_ = std::max(best_, rate);
   return rate;
 }
 
-std::function<double(const Tuning&)> pipeline_trial(stream::Station& station, Type type,
+std::function<double(const Tuning&)> pipeline_trial(runtime::Context& context, Type type,
                                                     double rate) {
   const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   const Index order = order_for(rate, std::min<Index>(8192, std::lround(std::sqrt(memory / 200))));
-  if (type == Type::s) return PipelineTrial<float>(station, order);
-  return PipelineTrial<double>(station, order);
+  if (type == Type::s) return PipelineTrial<float>(context, order);
+  return PipelineTrial<double>(context, order);
 }
 
 }  // namespace ferryblas::cli

@@ -1,14 +1,14 @@
 // What the tuner may try on a device, and how it checks and times each candidate.
 #pragma once
 
-#include "stream/station.h"
+#include "runtime/context.h"
 
 namespace ferryblas::cli {
 
 // The tunings that are one step away and that the device can run, the most promising first.
-std::vector<stream::Tuning> with_other_kernel(const stream::Tuning& tuning, Type type,
+std::vector<tuning::Tuning> with_other_kernel(const tuning::Tuning& tuning, Type type,
                                               const device::Description& device);
-std::vector<stream::Tuning> with_other_pipeline(const stream::Tuning& tuning,
+std::vector<tuning::Tuning> with_other_pipeline(const tuning::Tuning& tuning,
                                                 const device::Description& device);
 
 // Each trial gives real operations a second. It throws an Error if the candidate does not run, or
@@ -18,18 +18,18 @@ struct WrongResult {};
 // On resident operands.
 class KernelTrial {
  public:
-  KernelTrial(stream::Station& station, Type type) : station_(station), type_(type) {}
-  double operator()(const stream::KernelShape& shape);
+  KernelTrial(runtime::Context& context, Type type) : context_(context), type_(type) {}
+  double operator()(const tuning::KernelShape& shape);
 
  private:
-  stream::Station& station_;
+  runtime::Context& context_;
   Type type_;
   Index order_ = 0;  // set by the first kernel that works
   double best_ = 0;
 };
 
 // From host arrays to a host result, for a device whose kernel multiplies at `rate`.
-std::function<double(const stream::Tuning&)> pipeline_trial(stream::Station& station, Type type,
+std::function<double(const tuning::Tuning&)> pipeline_trial(runtime::Context& context, Type type,
                                                             double rate);
 
 }  // namespace ferryblas::cli

@@ -15,7 +15,7 @@ template <class T>
 using Real = decltype(std::real(T{}));
 
 template <class T>
-inline constexpr bool is_complex = !std::is_floating_point_v<T>;
+inline constexpr bool is_complex = !std::is_arithmetic_v<T>;
 
 // In the order of the BLAS prefixes s, d, c and z.
 enum class Type : unsigned char { s, d, c, z };
@@ -47,7 +47,10 @@ constexpr T times(T x, T y) {
 // The same, but a real factor scales each part alone, so that a NaN stays in its own part.
 template <class T>
 constexpr T scaled(T factor, T x) {
-  return std::imag(factor) == 0 ? std::real(factor) * x : times(factor, x);
+  if constexpr (is_complex<T>) {
+    if (factor.imag() == 0) return factor.real() * x;
+  }
+  return times(factor, x);
 }
 
 // Calls `visit` with a zero of the type that `type` names.

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "core/scalar.h"
-
-struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier): OpenCL's name
+#include "device/handle.h"
 
 namespace ferryblas::device {
 

@@ -1,6 +1,9 @@
 #include "device/device.h"
 
+#include <bit>
+
 #include "device/driver_scope.h"
+#include "device/opencl.h"
 #include "device/program_cache.h"
 
 namespace ferryblas::device {
@@ -30,6 +33,15 @@ Program& Device::program(std::initializer_list<std::string_view> files, Type typ
         std::make_unique<Program>(build_or_load(context(), description_, source, options));
   }
   return *entry.program;
+}
+
+GroupKernel Device::kernel(std::initializer_list<std::string_view> files, Type type,
+                           std::string_view name, Index wanted_group, const std::string& defines) {
+  // A CPU runs a group's items one after another, so a large one only wastes its reductions.
+  const Index most = std::min(description_.largest_group, description_.is_gpu ? wanted_group : 64);
+  const auto group = static_cast<Index>(std::bit_floor<std::size_t>(std::min(most, wanted_group)));
+  return {program(files, type, "-DGROUP=" + std::to_string(group) + ' ' + defines).kernel(name),
+          group};
 }
 
 }  // namespace ferryblas::device

@@ -8,17 +8,30 @@
 
 namespace ferryblas::device {
 
+// A kernel whose work-groups are rows of `group` items.
+struct GroupKernel {
+  Kernel& kernel;
+  Index group;
+
+  Launch on(Extents groups) const { return {kernel, groups, {group, 1}}; }
+};
+
 class Device {
  public:
   explicit Device(const Description& description);
 
   const Description& description() const { return description_; }
-  cl_context context() const { return context_.get(); }
+  _cl_context* context() const { return context_.get(); }
 
   // The program made of scalar.cl and these files of src/kernels, for elements of `type`, with
   // `defines` ("-DNAME=value ..."). It is built on first need, and lives as long as the device.
   Program& program(std::initializer_list<std::string_view> files, Type type,
                    const std::string& defines = {});
+
+  // A kernel of such a program, built with GROUP defined as a power of two: `wanted_group`, or as
+  // many items as the device allows.
+  GroupKernel kernel(std::initializer_list<std::string_view> files, Type type,
+                     std::string_view name, Index wanted_group, const std::string& defines = {});
 
  private:
   struct Entry {
@@ -27,7 +40,7 @@ class Device {
   };
 
   const Description& description_;
-  Handle<cl_context> context_;
+  Handle<_cl_context*> context_;
   std::mutex mutex_;
   std::map<std::string, Entry> programs_;
 };

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/thread.h"
-#include "device/visit.h"
+#include "device/driver_use.h"
 
 namespace ferryblas::device {
 
@@ -27,7 +27,7 @@ class DriverScope {
 
   void restore_handlers() const;
 
-  Visit visit_;
+  DriverUse use_;
   SignalsBlocked blocked_;
   std::set<std::string> libraries_;
   std::array<struct sigaction, standard_signals> handlers_{};

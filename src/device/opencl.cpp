@@ -71,4 +71,16 @@ void fail(cl_int status, std::string_view call, std::string_view log, Where wher
   throw Error(message, status);
 }
 
+const int out_of_memory = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+
+bool is_out_of_memory(const Error& error) { return error.status() == out_of_memory; }
+bool is_build_failure(const Error& error) { return error.status() == CL_BUILD_PROGRAM_FAILURE; }
+
+void Release::operator()(cl_command_queue object) const { clReleaseCommandQueue(object); }
+void Release::operator()(cl_context object) const { clReleaseContext(object); }
+void Release::operator()(cl_event object) const { clReleaseEvent(object); }
+void Release::operator()(cl_kernel object) const { clReleaseKernel(object); }
+void Release::operator()(cl_mem object) const { clReleaseMemObject(object); }
+void Release::operator()(cl_program object) const { clReleaseProgram(object); }
+
 }  // namespace ferryblas::device

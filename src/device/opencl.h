@@ -1,16 +1,15 @@
-// OpenCL's objects as owning handles, and its statuses as exceptions.
+// OpenCL's header, and its statuses as exceptions. Only this folder's sources include it.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <experimental/source_location>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
-#include "ferryblas_error.h"
+#include "device/failure.h"
+#include "device/handle.h"
 
 namespace ferryblas::device {
 
@@ -40,19 +39,6 @@ class Status {
   std::string_view call_;
   Where where_;
 };
-
-// A release that fails leaves nothing to do and nobody to tell.
-struct Release {
-  void operator()(cl_context object) const { clReleaseContext(object); }
-  void operator()(cl_command_queue object) const { clReleaseCommandQueue(object); }
-  void operator()(cl_mem object) const { clReleaseMemObject(object); }
-  void operator()(cl_program object) const { clReleaseProgram(object); }
-  void operator()(cl_kernel object) const { clReleaseKernel(object); }
-  void operator()(cl_event object) const { clReleaseEvent(object); }
-};
-
-template <class Object>
-using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Release>;
 
 // The answer of a clGet*Info call that returns text. `keys` are its leading arguments.
 template <class Query, class... Keys>

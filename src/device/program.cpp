@@ -1,5 +1,7 @@
 #include "device/program.h"
 
+#include "device/opencl.h"
+
 namespace ferryblas::device {
 
 Kernel& Program::kernel(std::string_view name) {

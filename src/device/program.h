@@ -4,10 +4,11 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "core/range.h"
-#include "device/opencl.h"
+#include "device/handle.h"
 
 namespace ferryblas::device {
 
@@ -16,9 +17,9 @@ std::string_view kernel_source(std::string_view name);
 
 struct Kernel {
   std::string name;
-  Handle<cl_kernel> handle;
+  Handle<_cl_kernel*> handle;
   std::mutex launching;  // arguments belong to the kernel until it is enqueued
-  std::weak_ptr<Handle<cl_command_queue>> last_queue;
+  std::weak_ptr<Handle<_cl_command_queue*>> last_queue;
   std::array<bool, 2> has_run{};  // on a narrow grid, and on a wide one
 };
 
@@ -50,7 +51,7 @@ class Launch {
   template <class Plain>
   friend void append(Launch& launch, const Plain& value) {
     static_assert(std::is_trivially_copyable_v<Plain> && !std::is_same_v<Plain, bool>);
-    constexpr std::size_t size = sizeof(Plain);  // NOLINT(bugprone-sizeof-expression): or a cl_mem
+    constexpr std::size_t size = sizeof(Plain);  // NOLINT(bugprone-sizeof-expression): or a Memory
     launch.arguments_.append(reinterpret_cast<const char*>(&value), size);
     launch.arguments_.resize(round_up(std::ssize(launch.arguments_), alignment));
     launch.sizes_.push_back(size);
@@ -65,12 +66,12 @@ class Launch {
 
 class Program {
  public:
-  explicit Program(Handle<cl_program> built) : handle_(std::move(built)) {}
+  explicit Program(Handle<_cl_program*> built) : handle_(std::move(built)) {}
 
   Kernel& kernel(std::string_view name);
 
  private:
-  Handle<cl_program> handle_;
+  Handle<_cl_program*> handle_;
   std::mutex mutex_;
   std::map<std::string, Kernel, std::less<>> kernels_;
 };

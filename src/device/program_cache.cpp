@@ -2,6 +2,7 @@
 
 #include "core/files.h"
 #include "device/driver_scope.h"
+#include "device/opencl.h"
 
 namespace ferryblas::device {
 namespace {

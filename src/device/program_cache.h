@@ -2,12 +2,12 @@
 #pragma once
 
 #include "device/catalog.h"
-#include "device/opencl.h"
+#include "device/handle.h"
 
 namespace ferryblas::device {
 
 // A cache that is damaged, stale or unwritable only costs the time of a build.
-Handle<cl_program> build_or_load(cl_context context, const Description& device,
-                                 const std::string& source, const std::string& options);
+Handle<_cl_program*> build_or_load(_cl_context* context, const Description& device,
+                                   const std::string& source, const std::string& options);
 
 }  // namespace ferryblas::device

@@ -1,6 +1,7 @@
 #include "device/queue.h"
 
 #include "device/driver_scope.h"
+#include "device/opencl.h"
 
 namespace ferryblas::device {
 namespace {
@@ -13,6 +14,21 @@ Event enqueued(const char* call, Enqueue enqueue, Where where = Where::current()
   check(enqueue(0U, nullptr, &event), call, where);
   return {event, call};
 }
+
+// A region in the terms of the clEnqueue*Rect functions.
+struct Rectangle {
+  using Triple = std::array<std::size_t, 3>;
+  Triple origin{};
+  Triple corner{};
+  Triple extents{1, 1, 1};
+
+  explicit Rectangle(const Region& region) {
+    corner[0] = region.first.begin % region.pitch;
+    corner[1] = region.first.begin / region.pitch;
+    extents[0] = region.first.size();
+    extents[1] = region.lines;
+  }
+};
 
 }  // namespace
 
@@ -43,30 +59,49 @@ Interval Event::interval() const {
           nanoseconds(CL_PROFILING_COMMAND_END) - queued};
 }
 
+// On NVIDIA's driver, a kernel that fails makes every later command fail.
 Queue::Queue(const Device& device, bool timed)
-    : context_(device.context()), is_on_cpu_(!device.description().is_gpu) {
+    : context_(device.context()),
+      is_on_cpu_(!device.description().is_gpu),
+      failures_persist_(device.description().nvidia_architecture > 0) {
   const SignalsBlocked inherited;
   handle_ = std::make_shared<Handle<cl_command_queue>>(
       clCreateCommandQueue(context_, device.description().id, timed ? CL_QUEUE_PROFILING_ENABLE : 0,
                            Status("clCreateCommandQueue")));
 }
 
-Event Queue::write(cl_mem to, Index offset, std::span<const std::byte> from) const {
-  return enqueued("clEnqueueWriteBuffer", [&](auto... events) {
-    return clEnqueueWriteBuffer(get(), to, CL_FALSE, offset, from.size(), from.data(), events...);
+Event Queue::write(const Region& to, const void* from) const {
+  if (!to.has_gaps()) {
+    return enqueued("clEnqueueWriteBuffer", [&](auto... events) {
+      return clEnqueueWriteBuffer(get(), to.buffer, CL_FALSE, to.first.begin, to.bytes(), from,
+                                  events...);
+    });
+  }
+  const Rectangle r(to);
+  return enqueued("clEnqueueWriteBufferRect", [&](auto... events) {
+    return clEnqueueWriteBufferRect(get(), to.buffer, CL_FALSE, r.corner.data(), r.origin.data(),
+                                    r.extents.data(), to.pitch, 0, 0, 0, from, events...);
   });
 }
 
-Event Queue::read(cl_mem from, Index offset, std::span<std::byte> to) const {
-  return enqueued("clEnqueueReadBuffer", [&](auto... events) {
-    return clEnqueueReadBuffer(get(), from, CL_FALSE, offset, to.size(), to.data(), events...);
+Event Queue::read(const Region& from, void* to) const {
+  if (!from.has_gaps()) {
+    return enqueued("clEnqueueReadBuffer", [&](auto... events) {
+      return clEnqueueReadBuffer(get(), from.buffer, CL_FALSE, from.first.begin, from.bytes(), to,
+                                 events...);
+    });
+  }
+  const Rectangle r(from);
+  return enqueued("clEnqueueReadBufferRect", [&](auto... events) {
+    return clEnqueueReadBufferRect(get(), from.buffer, CL_FALSE, r.corner.data(), r.origin.data(),
+                                   r.extents.data(), from.pitch, 0, 0, 0, to, events...);
   });
 }
 
 // A driver may put off compiling a kernel until it first runs, and PoCL does it again for the first
 // wide grid. PoCL 3 also miscounts, and aborts, if a kernel gets a wider grid while two launches of
 // it run.
-Event Queue::launch(const Launch& launch) const {
+Event Queue::launch(const Launch& launch, bool is_awaited) const {
   Kernel& kernel = *launch.kernel_;
   const std::lock_guard lock(kernel.launching);
   bool is_wide = false;
@@ -75,15 +110,15 @@ Event Queue::launch(const Launch& launch) const {
     if (former != nullptr && former != handle_) clFinish(former->get());
     is_wide = std::max(launch.items(0), launch.items(1)) >= 65535;
   }
-  if (kernel.has_run[is_wide]) return enqueue(launch);
+  if (kernel.has_run[is_wide]) return enqueue(launch, is_awaited || !failures_persist_);
   const DriverScope scope;
-  Event event = enqueue(launch);
+  Event event = enqueue(launch, true);
   event.wait();
   kernel.has_run[is_wide] = true;
   return event;
 }
 
-Event Queue::enqueue(const Launch& launch) const {
+Event Queue::enqueue(const Launch& launch, bool with_event) const {
   std::array<std::size_t, 2> items{};
   std::array<std::size_t, 2> group{};
   for (const int axis : {0, 1}) {
@@ -96,9 +131,11 @@ Event Queue::enqueue(const Launch& launch) const {
     check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
     value += round_up(static_cast<Index>(size), Launch::alignment);
   }
-  return enqueued("clEnqueueNDRangeKernel", [&](auto... events) {
-    return clEnqueueNDRangeKernel(get(), kernel, 2, nullptr, items.data(), group.data(), events...);
-  });
+  return enqueued(
+      "clEnqueueNDRangeKernel", [&](cl_uint count, const cl_event* after, cl_event* event) {
+        return clEnqueueNDRangeKernel(get(), kernel, 2, nullptr, items.data(), group.data(), count,
+                                      after, with_event ? event : nullptr);
+      });
 }
 
 void Queue::flush() const { check(clFlush(get()), "clFlush"); }
@@ -109,7 +146,7 @@ Buffer Queue::allocate(Index bytes) const {
   Buffer buffer(
       clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, Status("clCreateBuffer")));
   static constexpr std::byte first_use{};
-  write(buffer.get(), 0, {&first_use, 1}).wait();
+  write({buffer.get(), {0, 1}}, &first_use).wait();
   return buffer;
 }
 

@@ -8,7 +8,17 @@
 
 namespace ferryblas::device {
 
-using Buffer = Handle<cl_mem>;
+// Bytes of a buffer: `lines` runs like the first, each `pitch` bytes after the one before. On the
+// host they follow one another without gaps.
+struct Region {
+  Memory buffer = nullptr;
+  Range first;
+  Index lines = 1;
+  Index pitch = 0;
+
+  Index bytes() const { return first.size() * lines; }
+  bool has_gaps() const { return lines > 1 && pitch != first.size(); }
+};
 
 // Counted from the enqueue of a command.
 struct Interval {
@@ -19,7 +29,9 @@ struct Interval {
 class Event {
  public:
   Event() = default;
-  Event(cl_event event, const char* call) : handle_(event), call_(call) {}
+  Event(_cl_event* event, const char* call) : handle_(event), call_(call) {}
+
+  explicit operator bool() const { return handle_ != nullptr; }
 
   // Both throw if the command ended in error.
   bool is_complete() const;
@@ -29,9 +41,9 @@ class Event {
   Interval interval() const;
 
  private:
-  cl_event get() const { return handle_.get(); }
+  _cl_event* get() const { return handle_.get(); }
 
-  Handle<cl_event> handle_;
+  Handle<_cl_event*> handle_;
   const char* call_ = "";
 };
 
@@ -40,11 +52,13 @@ class Queue {
  public:
   explicit Queue(const Device& device, bool timed = false);
 
-  cl_command_queue get() const { return handle_->get(); }
+  _cl_command_queue* get() const { return handle_->get(); }
 
-  Event write(cl_mem to, Index offset, std::span<const std::byte> from) const;
-  Event read(cl_mem from, Index offset, std::span<std::byte> to) const;
-  Event launch(const Launch& launch) const;
+  Event write(const Region& to, const void* from) const;
+  Event read(const Region& from, void* to) const;
+
+  // A launch that nobody waits for may come without an event, if a later one shows its failure.
+  Event launch(const Launch& launch, bool is_awaited = true) const;
   void flush() const;
 
   // Waits for every command, whatever becomes of it.
@@ -54,11 +68,12 @@ class Queue {
   Buffer allocate(Index bytes) const;
 
  private:
-  Event enqueue(const Launch& launch) const;
+  Event enqueue(const Launch& launch, bool with_event) const;
 
-  cl_context context_;
+  _cl_context* context_;
   bool is_on_cpu_;
-  std::shared_ptr<Handle<cl_command_queue>> handle_;
+  bool failures_persist_;
+  std::shared_ptr<Handle<_cl_command_queue*>> handle_;
 };
 
 // Host memory that the device reads and writes at the full rate of the link.

@@ -54,10 +54,15 @@ void add_slice(Vector (*sums)[VECTORS], NEARBY const Vector* left, NEARBY const 
   }
 }
 
+// Of the result, for part i of vector v and for column j of work-item (x, y).
+#define ROW(v, i) (origin.x + ((v) * GROUP_M + x) * WIDTH + (i))
+#define COL(j) (origin.y + ((j) / RUN * GROUP_N + y) * RUN + (j) % RUN)
+
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void multiply(global const Vector* restrict left, Corner left_at,
               global const Run* restrict right, Corner right_at,
               global StoredReal* result, View c, Sum sum) {
+  enter_layer(&left_at, &right_at, &c, &sum);
   const int2 origin = tile_origin(&c);
   const int item = get_local_id(0), x = item % GROUP_M, y = item / GROUP_M;
   const int first_k = full_from(&sum, origin.x);
@@ -67,7 +72,15 @@ void multiply(global const Vector* restrict left, Corner left_at,
 
   Vector sums[COLUMNS][VECTORS];
 #pragma unroll
-  for (int e = 0; e < COLUMNS * VECTORS; e++) sums[e / VECTORS][e % VECTORS] = 0;
+  for (int j = 0; j < COLUMNS; j++) {
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++) {
+      Parts rows;
+#pragma unroll
+      for (int i = 0; i < WIDTH; i++) rows.part[i] = get_result(result, &c, &sum, ROW(v, i), COL(j));
+      sums[j][v] = rows.whole;
+    }
+  }
 
 #if STAGED
   // The next slice travels to registers while this one is multiplied.
@@ -99,14 +112,11 @@ void multiply(global const Vector* restrict left, Corner left_at,
 
 #pragma unroll
   for (int j = 0; j < COLUMNS; j++) {
-    const int col = origin.y + (j / RUN * GROUP_N + y) * RUN + j % RUN;
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
       const Parts rows = {sums[j][v]};
 #pragma unroll
-      for (int i = 0; i < WIDTH; i++) {
-        put_result(result, &c, &sum, origin.x + (v * GROUP_M + x) * WIDTH + i, col, rows.part[i]);
-      }
+      for (int i = 0; i < WIDTH; i++) put_result(result, &c, ROW(v, i), COL(j), rows.part[i]);
     }
   }
 }

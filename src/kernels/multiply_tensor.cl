@@ -66,17 +66,26 @@ inline void add_blocks(double (*c)[BLOCKS][4], const Operands* x) {
   }
 }
 
+// Lane 4 g + q sums columns 2 q and 2 q + 1 of rows g and g + 8 in each block.
+#define SUMS (BLOCKS * BLOCKS * 4)
+#define SUM(e) blocks[e / 4 % BLOCKS][e / 4 / BLOCKS][e % 4]
+#define ROW(e) (top + 16 * (e / 4 % BLOCKS) + 8 * (e % 4 / 2) + lane / 4)
+#define COL(e) (first_col + 8 * (e / 4 / BLOCKS) + 2 * (lane % 4) + e % 2)
+
 kernel __attribute__((reqd_work_group_size(8 * WARP, 1, 1)))
 void multiply(global const double2* restrict left, Corner left_at,
               global const double2* restrict right, Corner right_at,
               global StoredReal* result, View c, Sum sum) {
+  enter_layer(&left_at, &right_at, &c, &sum);
   const int2 origin = tile_origin(&c);
   if (is_unwanted(&c, origin)) return;
   const int lane = get_local_id(0) % WARP, warp = get_local_id(0) / WARP;
   const int top = origin.x + warp % 2 * 64, first_col = origin.y + warp / 2 * 32;
   if (top >= (int)c.rows * PARTS || first_col >= (int)c.cols) return;
 
-  double blocks[BLOCKS][BLOCKS][4] = {{{0}}};
+  double blocks[BLOCKS][BLOCKS][4];
+#pragma unroll
+  for (int e = 0; e < SUMS; e++) SUM(e) = get_result(result, &c, &sum, ROW(e), COL(e));
   const int first_k = full_from(&sum, top);
   if (first_k < sum.depth) {
     left += (left_row(&left_at, top) + along_left(&left_at, first_k)) / 2 + lane;
@@ -93,17 +102,7 @@ void multiply(global const double2* restrict left, Corner left_at,
     }
   }
 
-  // Lane 4 g + q ends with columns 2 q and 2 q + 1 of rows g and g + 8 in each block.
 #pragma unroll
-  for (int j = 0; j < BLOCKS; j++) {
-#pragma unroll
-    for (int i = 0; i < BLOCKS; i++) {
-#pragma unroll
-      for (int e = 0; e < 4; e++) {
-        put_result(result, &c, &sum, top + 16 * i + 8 * (e / 2) + lane / 4,
-                   first_col + 8 * j + 2 * (lane % 4) + e % 2, blocks[i][j][e]);
-      }
-    }
-  }
+  for (int e = 0; e < SUMS; e++) put_result(result, &c, ROW(e), COL(e), SUM(e));
 }
 #endif

@@ -93,8 +93,24 @@ bool is_unwanted(const View* c, int2 origin) {
   return least > c->above || most < -c->below;
 }
 
-void put_result(global StoredReal* data, const View* c, const Sum* sum, uint row, uint col, Real x) {
-  if (row >= (uint)c->rows * PARTS || col >= (uint)c->cols) return;
-  global StoredReal* target = data + address(c, row / PARTS, col) * PARTS + row % PARTS;
-  *target = sum->accumulate ? *target + x : x;
+// Moves on to this group's layer of a sum that is split along k.
+void enter_layer(Corner* left, Corner* right, View* c, const Sum* sum) {
+  const long layer = get_group_id(1);
+  left->k += layer * sum->depth;
+  right->k += layer * sum->depth;
+  c->offset += layer * c->rows * c->cols;
+}
+
+bool is_result(const View* c, uint row, uint col) {
+  return row < (uint)c->rows * PARTS && col < (uint)c->cols && stores(c, row / PARTS, col);
+}
+
+// What a sum starts from. Adding it last instead would make each load wait for the store before.
+Real get_result(global const StoredReal* data, const View* c, const Sum* sum, uint row, uint col) {
+  if (!sum->accumulate || !is_result(c, row, col)) return 0;
+  return data[address(c, row / PARTS, col) * PARTS + row % PARTS];
+}
+
+void put_result(global StoredReal* data, const View* c, uint row, uint col, Real x) {
+  if (is_result(c, row, col)) data[address(c, row / PARTS, col) * PARTS + row % PARTS] = x;
 }

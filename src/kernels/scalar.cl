@@ -61,7 +61,7 @@ Scalar quotient(Scalar x, Scalar y) { return x / y; }
 // A factor of one must not touch x: (1, 0) times an infinity has a NaN in it.
 Scalar scaled(Scalar factor, Scalar x) { return is_one(factor) ? x : times(factor, x); }
 
-// A Matrix (core/matrix.h) in a device buffer, as stream/resident.h passes it.
+// A Matrix (core/matrix.h) in a device buffer, as runtime/resident.h passes it.
 enum { GENERAL, UNIT, SYMMETRIC, HERMITIAN };
 typedef struct {
   long offset, rows, cols, row_stride, col_stride;
@@ -73,10 +73,14 @@ long address(const View* v, long i, long j) {
   return v->offset + i * v->row_stride + j * v->col_stride;
 }
 
+bool stores(const View* v, long i, long j) {
+  const long distance = j - i - v->diagonal;
+  return -v->below <= distance && distance <= v->above;
+}
+
 // Whether the view has an element of its own at (i, j): one in its band, or on a unit diagonal.
 bool holds(const View* v, long i, long j) {
-  const long distance = j - i - v->diagonal;
-  return (-v->below <= distance && distance <= v->above) || (distance == 0 && v->structure == UNIT);
+  return stores(v, i, j) || (j - i == v->diagonal && v->structure == UNIT);
 }
 
 // That element.

@@ -1,1 +1,1 @@
-add_layer(route ferryblas_host ferryblas_stream)
+add_layer(route ferryblas_host ferryblas_lapack ferryblas_stream)

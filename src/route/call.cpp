@@ -1,7 +1,7 @@
 #include "route/call.h"
 
-#include "device/visit.h"
-#include "ferryblas_error.h"
+#include "device/driver_use.h"
+#include "device/failure.h"
 #include "host/compute.h"
 #include "route/clock.h"
 #include "route/device_state.h"
@@ -15,8 +15,6 @@
 namespace ferryblas::route {
 namespace {
 
-constexpr int out_of_device_memory = -4;  // CL_MEM_OBJECT_ALLOCATION_FAILURE
-
 // The three things that may be done with an operation, whatever its type.
 struct Ways {
   Task on_host;
@@ -29,15 +27,15 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
                        const Ways& ways) {
   const char* mishap = nullptr;
   try {
-    const device::Visit visit(/*is_last_resort=*/library == nullptr);
+    const device::DriverUse use(/*is_last_resort=*/library == nullptr);
     ways.on_device();
   } catch (const device::Unavailable&) {
     if (library == nullptr) throw;
     mishap = "device unavailable";
   } catch (const std::exception& failure) {
     const auto* error = dynamic_cast<const Error*>(&failure);
-    const bool nothing_fits = settings().mode == Mode::automatic && error != nullptr &&
-                              error->status() == out_of_device_memory;
+    const bool nothing_fits =
+        settings().mode == Mode::automatic && error != nullptr && device::is_out_of_memory(*error);
     if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
     if (!nothing_fits) note_device_failure(call.name, failure);
     mishap = nothing_fits ? "device full" : "device failed";

@@ -7,7 +7,7 @@
 #include <cstdio>
 
 #include "device/catalog.h"
-#include "device/visit.h"
+#include "device/driver_use.h"
 
 namespace ferryblas::route {
 namespace {

@@ -1,1 +1,1 @@
-add_layer(stream ferryblas_device)
+add_layer(stream ferryblas_resident)

@@ -1,9 +1,9 @@
-// Each parcel holds a block of x and the same block of y.
+// Each batch holds a block of x and the same block of y.
 #include "stream/elementwise.h"
 
 #include <cmath>
 
-#include "stream/conveyor.h"
+#include "stream/batches.h"
 
 namespace ferryblas::stream {
 namespace {
@@ -14,9 +14,9 @@ bool is_one_element(const Matrix<T>& vector) {
 }
 
 template <class T>
-Resident<T> output(Conveyor<T>& conveyor, const Matrix<T>& host, bool is_read) {
-  if (!is_one_element(host)) return conveyor.output(host, is_read);
-  Resident<T> image = conveyor.output(host.row_block({0, 1}), is_read);
+Resident<T> output(Batches<T>& batches, const Matrix<T>& host, bool is_read) {
+  if (!is_one_element(host)) return batches.output(host, is_read);
+  Resident<T> image = batches.output(host.row_block({0, 1}), is_read);
   image.rows = host.rows;
   image.row_stride = 0;
   return image;
@@ -34,7 +34,7 @@ Index block_height(const Elementwise<T>& update, Index elements) {
 }  // namespace
 
 template <class T>
-void update_elements(Trip& trip, const Elementwise<T>& update) {
+void update_elements(Job& job, const Elementwise<T>& update) {
   const Update kind = update.kind;
   const std::array<T, 4>& h = update.h;
   const bool writes_x = kind == Update::swap || kind == Update::rotate;
@@ -42,31 +42,32 @@ void update_elements(Trip& trip, const Elementwise<T>& update) {
   const bool reads_y = writes_x || kind == Update::axpy || (kind == Update::axpby && h[1] != T{0});
   const bool sequential = is_one_element(update.y) || (writes_x && is_one_element(update.x));
 
-  device::Kernel& kernel = trip.device().program({"elementwise"}, type_of<T>).kernel("update");
-  Conveyor<T> conveyor(trip);
-  const Index elements = conveyor.capacity() / 2;
+  device::Kernel& kernel = job.device().program({"elementwise"}, type_of<T>).kernel("update");
+  Batches<T> batches(job);
+  const Index elements = batches.capacity() / 2;
   const Index height = block_height(update, elements);
 
   for_each_piece(update.y.all_cols(), elements / height, [&](Range cols) {
     for_each_piece(update.y.all_rows(), height, [&](Range rows) {
-      Resident<T> x{conveyor.room(0)};
+      Resident<T> x{batches.room(0)};
       if (reads_x) {
         const Matrix<T> block = update.x.block(rows, cols);
-        x = writes_x ? output(conveyor, block, true) : conveyor.input(block);
+        x = writes_x ? output(batches, block, true) : batches.input(block);
       }
-      const Resident<T> y = output(conveyor, update.y.block(rows, cols), reads_y);
+      const Resident<T> y = output(batches, update.y.block(rows, cols), reads_y);
       const Index count = rows.size() * cols.size();
-      const Index groups = sequential ? 1 : ceil_div(count, conveyor.group_size);
-      conveyor.launch(device::Launch(kernel, {groups, 1}, {conveyor.group_size, 1})
-                          .with(static_cast<cl_int>(kind), x, y, cl_int{reads_y}, h[0], h[1], h[2],
-                                h[3], static_cast<cl_int>(sequential ? count : 1)));
-      conveyor.send_outputs_back([&trip, rows, cols] { trip.progress().advance(cols, rows.end); });
-      if (sequential) trip.ferry().finish();  // the next block starts from this one's result
+      const Index groups = sequential ? 1 : ceil_div(count, batches.group_size);
+      batches.launch(device::Launch(kernel, {groups, 1}, {batches.group_size, 1})
+                         .with(static_cast<std::int32_t>(kind), x, y, std::int32_t{reads_y}, h[0],
+                               h[1], h[2], h[3],
+                               static_cast<std::int32_t>(sequential ? count : 1)));
+      batches.send_outputs_back([&job, rows, cols] { job.progress().advance(cols, rows.end); });
+      if (sequential) job.scheduler().finish();  // the next block starts from this one's result
     });
   });
 }
 
-#define INSTANTIATE(T) template void update_elements(Trip&, const Elementwise<T>&);
+#define INSTANTIATE(T) template void update_elements(Job&, const Elementwise<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::stream

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "stream/trip.h"
+#include "stream/layers.h"
 
 namespace ferryblas::stream {
 
@@ -21,16 +21,16 @@ double best_time(int repeats, Work&& work) {
 }
 
 // Bytes a second over the link, from or to pinned memory.
-double link_rate(Station& station, Direction direction, Index bytes);
+double link_rate(Context& context, Direction direction, Index bytes);
 
 // Bytes a second that the copy threads move from `source` into pinned memory.
-double copy_rate(Station& station, std::span<const double> source);
+double copy_rate(Context& context, std::span<const double> source);
 
 // Real operations a second in a square multiply of packed operands. The order is halved until the
 // operands fit the device.
-double multiply_rate(Station& station, const Multiplier& multiplier, Index order);
+double multiply_rate(Context& context, const Multiplier& multiplier, Index order);
 
 // The same for the largest order that takes a few milliseconds.
-double peak_multiply_rate(Station& station, const Multiplier& multiplier);
+double peak_multiply_rate(Context& context, const Multiplier& multiplier);
 
 }  // namespace ferryblas::stream

@@ -1,7 +1,7 @@
 // Brings blocks of the caller's matrices to the device, and packs them there.
 #pragma once
 
-#include "stream/transfer.h"
+#include "stream/layers.h"
 
 namespace ferryblas::stream {
 
@@ -13,9 +13,9 @@ class Packer {
   // Enough for the uploads to run on while the multiplies keep a pack waiting.
   static constexpr Index most_landings = 6;
 
-  Packer(Trip& trip, const Multiplier& multiplier, std::span<const cl_mem> buffers)
-      : trip_(trip), multiplier_(multiplier) {
-    for (cl_mem buffer : buffers) landings_.push_back({buffer});
+  Packer(Job& job, const Multiplier& multiplier, std::span<const device::Memory> buffers)
+      : job_(job), multiplier_(multiplier) {
+    for (device::Memory buffer : buffers) landings_.push_back({buffer});
   }
 
   // Later packs wait for this.
@@ -49,7 +49,7 @@ class Packer {
 
  private:
   struct Landing {
-    cl_mem buffer;
+    device::Memory buffer;
     Matrix<const T> block = {};
     Mark uploaded = {};
     Mark read = {};
@@ -66,15 +66,16 @@ class Packer {
     }
     Landing& landing = landings_[turn_++ % landings_.size()];
     landing.block = block;
-    landing.uploaded = upload(trip_, block, image_of(block, {landing.buffer}), landing.read);
+    landing.uploaded = upload(job_, block, image_of(block, {landing.buffer}), landing.read);
     return landing;
   }
 
   void launch(device::Launch kernel, const Mark& after) {
-    packed_ = trip_.ferry().launch(pack_lane, std::move(kernel), after | std::exchange(hold_, {}));
+    packed_ =
+        job_.scheduler().launch(pack_lane, std::move(kernel), after | std::exchange(hold_, {}));
   }
 
-  Trip& trip_;
+  Job& job_;
   const Multiplier& multiplier_;
   std::vector<Landing> landings_;
   std::size_t turn_ = 0;

@@ -7,7 +7,7 @@
 //     a2 |  4   4 | 5 |      as few bytes.
 #include "stream/product.h"
 
-#include "stream/fresh_pages.h"
+#include "runtime/fresh_pages.h"
 #include "stream/packer.h"
 
 namespace ferryblas::stream {
@@ -21,7 +21,7 @@ struct Blocking {
   bool starts_shallow;  // the very first slab has a quarter of the depth
 };
 
-// The workspace. Packed operands alternate between two buffers from slab to slab, and results from
+// The buffers. Packed operands alternate between two buffers from slab to slab, and results from
 // block to block, so that the next can be filled while the last is in use.
 enum Buffer : unsigned char {
   left_buffers = 0,
@@ -33,14 +33,14 @@ enum Buffer : unsigned char {
 template <class T>
 class Pipeline {
  public:
-  Pipeline(Trip& trip, const Multiplier& multiplier, const Product<T>& product)
-      : trip_(trip),
+  Pipeline(Job& job, const Multiplier& multiplier, const Product<T>& product)
+      : job_(job),
         multiplier_(multiplier),
         product_(product),
         terms_(product.has_second_term() ? 2 : 1),
         blocking_(fitted(ideal_blocking())),
-        buffers_(trip.workspace().reserve(buffer_sizes(blocking_))),
-        packer_(trip, multiplier, std::span(buffers_).subspan(landings)) {}
+        buffers_(job.pool().reserve(buffer_sizes(blocking_))),
+        packer_(job, multiplier, std::span(buffers_).subspan(landings)) {}
 
   // Rows go from the top down, as a product that overwrites b needs.
   void record() {
@@ -75,7 +75,7 @@ class Pipeline {
 
   Index panel_width(Index extent, Index depth) const {
     constexpr Index fewest_bytes = Index{1} << 20;  // or the commands cost more than the transfer
-    const Tuning& tuning = trip_.tuning();
+    const Tuning& tuning = job_.tuning();
     const Index width =
         std::clamp(extent / tuning.panels, tuning.narrowest_panel, tuning.widest_panel);
     return round_up(std::max(width, fewest_bytes / (depth * Index{sizeof(T)})),
@@ -90,7 +90,7 @@ class Pipeline {
     const Index cols = std::min(product_.c.cols, longest);
     const Index k = product_.a.cols;
     const bool starts_shallow =
-        product_.a.is_dense() && std::min({rows, cols, k}) > 8 * trip_.tuning().widest_panel;
+        product_.a.is_dense() && std::min({rows, cols, k}) > 8 * job_.tuning().widest_panel;
     const Index slabs = ceil_div(k, std::clamp<Index>(2 * std::max(rows, cols), 4096, longest));
     const Index depth = ceil_div(4 * k, 4 * slabs + (starts_shallow ? 1 : 0));
     return {rows, cols, depth, panel_width(std::max(rows, cols), depth), starts_shallow};
@@ -99,7 +99,7 @@ class Pipeline {
   // The sides of a block decide how often a and b cross the link, so the depth gives way first.
   Blocking fitted(Blocking blocking) const {
     const Index grain = multiplier_.grain();
-    while (!trip_.workspace().fits(buffer_sizes(blocking))) {
+    while (!job_.pool().fits(buffer_sizes(blocking))) {
       Index& longer = blocking.rows > blocking.cols ? blocking.rows : blocking.cols;
       if (longer > grain && blocking.depth <= longer / 4) {
         longer = round_up(ceil_div(longer, 2), grain);
@@ -182,7 +182,7 @@ class Pipeline {
   // An arm goes in pieces, so that its first part is on the way back while the rest is multiplied.
   void record_arm(Slab& slab, Range rows, Range cols) {
     if (rows.empty() || cols.empty()) return;
-    const Index elements = std::max(trip_.tuning().piece_kib * 1024 / 8 / parts(type_of<T>),
+    const Index elements = std::max(job_.tuning().piece_kib * 1024 / 8 / parts(type_of<T>),
                                     slab.rows.size() * slab.cols.size() / 32);
     const Index across = std::min(rows.size(), cols.size());
     const Index length =
@@ -204,23 +204,23 @@ class Pipeline {
     const Packed b = slab.right.from(cols.begin - slab.cols.begin, 0);
     Sum sum{terms_ * slab.ks.size(), !slab.is_first};
     if (!product_.a.is_dense() && !product_.a.is_mirrored()) sum.skew = rows.begin - slab.ks.begin;
-    Ferry& ferry = trip_.ferry();
-    Mark done = ferry.launch(lane, multiplier_.multiply(a, b, result, sum),
-                             packer_.packed() | result_free_);
-    if (sum.skew) done = ferry.launch(lane, multiplier_.multiply_edge(a, b, result, sum), {});
+    Scheduler& scheduler = job_.scheduler();
+    Mark done = scheduler.launch(lane, multiplier_.multiply(a, b, result, sum),
+                                 packer_.packed() | result_free_);
+    if (sum.skew) done = scheduler.launch(lane, multiplier_.multiply_edge(a, b, result, sum), {});
     operands_read_[slabs_done_ % 2] |= done;
     if (slab.is_last) {
       results_read_[blocks_done_ % 2] |=
-          download(trip_, result, product_.beta, product_.c, rows, cols, done);
+          download(job_, result, product_.beta, product_.c, rows, cols, done);
     }
   }
 
-  Trip& trip_;
+  Job& job_;
   const Multiplier& multiplier_;
   const Product<T>& product_;
   Index terms_;  // a second term lies behind the first along k
   Blocking blocking_;
-  std::vector<cl_mem> buffers_;
+  std::vector<device::Memory> buffers_;
   Packer<T> packer_;
   Index slabs_done_ = 0;
   Index blocks_done_ = 0;
@@ -232,12 +232,12 @@ class Pipeline {
 }  // namespace
 
 template <class T>
-void multiply(Trip& trip, const Multiplier& multiplier, const Product<T>& product) {
-  fault_in(trip.ferry(), product.c);
-  Pipeline<T>(trip, multiplier, product).record();
+void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product) {
+  fault_in(job.scheduler(), product.c);
+  Pipeline<T>(job, multiplier, product).record();
 }
 
-#define INSTANTIATE(T) template void multiply(Trip&, const Multiplier&, const Product<T>&);
+#define INSTANTIATE(T) template void multiply(Job&, const Multiplier&, const Product<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::stream

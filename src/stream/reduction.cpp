@@ -1,10 +1,10 @@
-// Each parcel holds a stretch of the vectors, and comes back as one partial result for each
-// work-group. The host folds those in double, parcel by parcel.
+// Each batch holds a stretch of the vectors, and comes back as one partial result for each
+// work-group. The host folds those in double, batch by batch.
 #include "stream/reduction.h"
 
 #include <cmath>
 
-#include "stream/conveyor.h"
+#include "stream/batches.h"
 
 namespace ferryblas::stream {
 namespace {
@@ -48,37 +48,37 @@ double norm_of(const Partial<double>& squares) {
 }
 
 template <class R, class T>
-Partial<double> fold(Trip& trip, const Reduction<T>& reduction) {
+Partial<double> fold(Job& job, const Reduction<T>& reduction) {
   constexpr Index partial_bytes = sizeof(Partial<R>);
   constexpr Index results_room = most_groups * partial_bytes / Index{sizeof(T)};
   const Fold kind = reduction.kind;
   const Index vectors = kind <= Fold::wide_dot ? 2 : 1;
   const char* defines = std::is_same_v<R, Real<T>> ? "" : "-DWIDE=1";
-  device::Kernel& kernel = trip.device().program({"reduce"}, type_of<T>, defines).kernel("reduce");
+  device::Kernel& kernel = job.device().program({"reduce"}, type_of<T>, defines).kernel("reduce");
 
   Partial<double> total = nothing(kind);
-  trip.perform([&] {
-    Conveyor<T> conveyor(trip);
-    const Index length = (conveyor.capacity() - results_room) / vectors;
+  job.run_to_fit([&] {
+    Batches<T> batches(job);
+    const Index length = (batches.capacity() - results_room) / vectors;
     for_each_piece(reduction.x.all_rows(), length, [&](Range rows) {
-      cl_mem results = conveyor.room(results_room).buffer;
-      const Resident<T> x = conveyor.input(reduction.x.row_block(rows));
-      const Resident<T> y = vectors == 2 ? conveyor.input(reduction.y.row_block(rows)) : x;
+      device::Memory results = batches.room(results_room).buffer;
+      const Resident<T> x = batches.input(reduction.x.row_block(rows));
+      const Resident<T> y = vectors == 2 ? batches.input(reduction.y.row_block(rows)) : x;
       const Index span = round_up(ceil_div(rows.size(), most_groups), shortest_span);
       const Index groups = ceil_div(rows.size(), span);
-      conveyor.launch(device::Launch(kernel, {groups, 1}, {conveyor.group_size, 1})
-                          .with(static_cast<cl_int>(kind), x, y, static_cast<cl_int>(span), edge<R>,
-                                shift<R>, results));
+      batches.launch(device::Launch(kernel, {groups, 1}, {batches.group_size, 1})
+                         .with(static_cast<std::int32_t>(kind), x, y,
+                               static_cast<std::int32_t>(span), edge<R>, shift<R>, results));
 
-      // Copies run on any thread and in any order, so each parcel has a subtotal of its own.
+      // Copies run on any thread and in any order, so each batch has a subtotal of its own.
       const auto subtotal = std::make_shared<Partial<double>>(nothing(kind));
       const auto fold_groups = [=](std::byte* pinned, Range) {
         for (const auto& part : std::span(reinterpret_cast<const Partial<R>*>(pinned), groups)) {
           fold_in(kind, *subtotal, part, rows.begin);
         }
       };
-      conveyor.send_back({results, {0, groups * partial_bytes}, fold_groups},
-                         [=, &total] { fold_in(kind, total, *subtotal, 0); });
+      batches.send_back({{results, {0, groups * partial_bytes}}, fold_groups},
+                        [=, &total] { fold_in(kind, total, *subtotal, 0); });
     });
   });
   return total;
@@ -87,11 +87,11 @@ Partial<double> fold(Trip& trip, const Reduction<T>& reduction) {
 }  // namespace
 
 template <class T>
-Reduced reduce(Trip& trip, const Reduction<T>& reduction) {
+Reduced reduce(Job& job, const Reduction<T>& reduction) {
   if constexpr (std::is_same_v<T, float>) {
-    if (reduction.kind == Fold::wide_dot) return {fold<double>(trip, reduction)[0]};
+    if (reduction.kind == Fold::wide_dot) return {fold<double>(job, reduction)[0]};
   }
-  const Partial<double> total = fold<Real<T>>(trip, reduction);
+  const Partial<double> total = fold<Real<T>>(job, reduction);
   if (reduction.kind == Fold::norm) return {norm_of<Real<T>>(total)};
   if (!is_search(reduction.kind)) return {{total[0], total[1]}};
 
@@ -100,7 +100,7 @@ Reduced reduce(Trip& trip, const Reduction<T>& reduction) {
   return {.position = static_cast<Index>(total[1])};
 }
 
-#define INSTANTIATE(T) template Reduced reduce(Trip&, const Reduction<T>&);
+#define INSTANTIATE(T) template Reduced reduce(Job&, const Reduction<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::stream

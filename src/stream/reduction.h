@@ -2,12 +2,12 @@
 #pragma once
 
 #include "core/operation.h"
-#include "stream/trip.h"
+#include "stream/layers.h"
 
 namespace ferryblas::stream {
 
 // Records the steps of a reduction, and carries them out.
 template <class T>
-Reduced reduce(Trip& trip, const Reduction<T>& reduction);
+Reduced reduce(Job& job, const Reduction<T>& reduction);
 
 }  // namespace ferryblas::stream

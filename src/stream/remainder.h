@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/operation.h"
-#include "stream/progress.h"
+#include "stream/layers.h"
 
 namespace ferryblas::stream {
 

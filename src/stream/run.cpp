@@ -1,5 +1,5 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
-#include "device/visit.h"
+#include "device/driver_use.h"
 #include "stream/elementwise.h"
 #include "stream/matrix_vector.h"
 #include "stream/product.h"
@@ -10,18 +10,6 @@
 
 namespace ferryblas::stream {
 namespace {
-
-std::atomic<std::uint64_t> launches = 0;
-
-// A trip on a caller's behalf, whose launches count.
-class CountedTrip : public Trip {
- public:
-  using Trip::Trip;
-  ~CountedTrip() { launches += ferry().launches() - before_; }
-
- private:
-  Index before_ = ferry().launches();
-};
 
 // Roughly, since it only sizes chunks and tells tiny calls from others.
 template <class... Views>
@@ -60,35 +48,35 @@ Elementwise<T> base_case(const Elementwise<T>& update) {
 
 // Carries out `operation`, and leaves in `rest` what is still to do, even if it throws.
 template <class T, class Operation, class Record>
-void attempt(Trip& trip, const Operation& operation, Unfinished<T>& rest, Record record) {
+void attempt(Job& job, const Operation& operation, Unfinished<T>& rest, Record record) {
   try {
-    trip.perform(record);
+    job.run_to_fit(record);
     rest.clear();
   } catch (...) {
-    rest = remainder(operation, trip.progress());
+    rest = remainder(operation, job.progress());
     throw;
   }
 }
 
 template <class T>
-void perform(Station& station, const Product<T>& product, Unfinished<T>& rest) {
+void carry_out(Context& context, const Product<T>& product, Unfinished<T>& rest) {
   const bool is_vector = product.c.cols == 1 && product.c.is_dense();
-  const Multiplier* multiplier = is_vector ? nullptr : &station.multiplier(type_of<T>);
-  CountedTrip trip(station, bytes_of(product.a, product.b, product.c));
-  attempt(trip, product, rest, [&] {
-    is_vector ? multiply_vector(trip, product) : multiply(trip, *multiplier, product);
-  });
+  Job job(context, bytes_of(product.a, product.b, product.c));
+  const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
+  job.count_launches();
+  attempt(job, product, rest,
+          [&] { is_vector ? multiply_vector(job, product) : multiply(job, *multiplier, product); });
 }
 
 template <class T>
-void perform(Station& station, const Solve<T>& system, Unfinished<T>& rest) {
+void carry_out(Context& context, const Solve<T>& system, Unfinished<T>& rest) {
   const bool is_vector = system.b.cols == 1;
-  const Multiplier* multiplier = is_vector ? nullptr : &station.multiplier(type_of<T>);
-  CountedTrip trip(station, bytes_of(system.a, system.b, system.b));
+  Job job(context, bytes_of(system.a, system.b, system.b));
+  const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
+  job.count_launches();
   Index split = 0;
-  attempt(trip, system, rest, [&] {
-    split = is_vector ? solve_vector(trip, system) : solve(trip, *multiplier, system);
-  });
+  attempt(job, system, rest,
+          [&] { split = is_vector ? solve_vector(job, system) : solve(job, *multiplier, system); });
   if (split == 0) return;
   const Range top{0, split};
   Progress once_top_is_solved;
@@ -99,23 +87,24 @@ void perform(Station& station, const Solve<T>& system, Unfinished<T>& rest) {
 }
 
 template <class T>
-void perform(Station& station, const Elementwise<T>& update, Unfinished<T>& rest) {
-  CountedTrip trip(station, bytes_of(update.x, update.y));
-  attempt(trip, update, rest, [&] { update_elements(trip, update); });
+void carry_out(Context& context, const Elementwise<T>& update, Unfinished<T>& rest) {
+  Job job(context, bytes_of(update.x, update.y));
+  job.count_launches();
+  attempt(job, update, rest, [&] { update_elements(job, update); });
 }
 
 // Replaces the first operation of `list` by what is left of it, until nothing is.
 template <class T>
 void work_off(Unfinished<T>& list) {
-  const device::Visit visit;
-  Station& station = Station::serving(type_of<T>);
+  const device::DriverUse use;
+  Context& context = Context::serving(type_of<T>);
   while (!list.empty()) {
     Unfinished<T> rest = {list.front()};
     const auto replace_first = [&] {
       list.insert(list.erase(list.begin()), rest.begin(), rest.end());
     };
     try {
-      std::visit([&](const auto& operation) { perform(station, operation, rest); }, list.front());
+      std::visit([&](const auto& operation) { carry_out(context, operation, rest); }, list.front());
     } catch (...) {
       replace_first();
       throw;
@@ -143,13 +132,14 @@ void run(const Elementwise<T>& update, Unfinished<T>& unfinished) {
 
 template <class T>
 Reduced run(const Reduction<T>& reduction) {
-  const device::Visit visit;
-  Station& station = Station::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
-  CountedTrip trip(station, bytes_of(reduction.x, reduction.y));
-  return reduce(trip, reduction);
+  const device::DriverUse use;
+  Context& context = Context::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
+  Job job(context, bytes_of(reduction.x, reduction.y));
+  job.count_launches();
+  return reduce(job, reduction);
 }
 
-std::uint64_t kernel_launches() { return launches; }
+std::uint64_t kernel_launches() { return runtime::kernel_launches(); }
 
 #define INSTANTIATE(T)                                      \
   template void run(const Product<T>&, Unfinished<T>&);     \

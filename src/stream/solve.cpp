@@ -8,15 +8,15 @@
 namespace ferryblas::stream {
 namespace {
 
-// The workspace. Blocks of columns alternate between two pairs of buffers.
+// The buffers. Blocks of columns alternate between two pairs of buffers.
 enum Buffer : unsigned char { triangle_buffer = 0, b_buffers = 1, x_buffers = 3, landings = 5 };
 
 template <class T>
 class Substitution {
  public:
-  Substitution(Trip& trip, const Multiplier& multiplier, const Solve<T>& system)
-      : trip_(trip), multiplier_(multiplier), system_(system), order_(system.b.rows) {
-    const Tuning& tuning = trip.tuning();
+  Substitution(Job& job, const Multiplier& multiplier, const Solve<T>& system)
+      : job_(job), multiplier_(multiplier), system_(system), order_(system.b.rows) {
+    const Tuning& tuning = job.tuning();
     height_ = round_up(std::clamp<Index>(order_ / tuning.panels, 1, tuning.widest_panel),
                        multiplier.diagonal_block());
     width_ = std::min(system.b.cols, round_up(tuning.piece_kib * 1024 / 4 / height_ + 1, 128));
@@ -24,12 +24,13 @@ class Substitution {
     while (!fits() && width_ > std::max<Index>(order_ / 2, 128)) width_ = ceil_div(width_, 2);
   }
 
-  bool fits() const { return order_ <= longest && trip_.workspace().fits(buffer_sizes()); }
+  bool fits() const { return order_ <= longest && job_.pool().fits(buffer_sizes()); }
 
   void record() {
-    const std::vector<cl_mem> buffers = trip_.workspace().reserve(buffer_sizes());
-    Packer<T> packer(trip_, multiplier_, std::span(buffers).subspan(landings));
+    const std::vector<device::Memory> buffers = job_.pool().reserve(buffer_sizes());
+    Packer<T> packer(job_, multiplier_, std::span(buffers).subspan(landings));
     const Packed a = multiplier_.packed(buffers[triangle_buffer], Side::left, order_);
+    const bool is_unit = system_.a.structure == Structure::unit;
     std::array<Mark, 2> sent_back;
 
     for_each_piece(system_.b.all_cols(), width_, [&](Range cols) {
@@ -41,9 +42,12 @@ class Substitution {
         const Matrix<const T> panel = system_.b.block(rows, cols);
         const Resident<T> b =
             image_of(panel, {buffers[b_buffers + turn], rows.begin * cols.size()});
-        const Mark arrived = upload(trip_, panel, b, buffers_free) | packer.packed();
-        const Mark solved = solve_panel(compute_lane(turn), a, x, b, rows.begin, arrived);
-        sent_back[turn] = download(trip_, b, T{0}, system_.b, rows, cols, solved);
+        Mark last = upload(job_, panel, b, buffers_free) | packer.packed();
+        multiplier_.substitute(
+            a, is_unit, x, b, rows.begin, system_.alpha, [&](device::Launch step) {
+              last = job_.scheduler().launch(compute_lane(turn), std::move(step), last);
+            });
+        sent_back[turn] = download(job_, b, T{0}, system_.b, rows, cols, last);
       });
     });
   }
@@ -62,31 +66,7 @@ class Substitution {
     return sizes;
   }
 
-  // `b` holds the rows from `top` on.
-  Mark solve_panel(Lane lane, const Packed& a, const Packed& x, const Resident<T>& b, Index top,
-                   Mark last) {
-    const auto take_off = [&](Range solved, Range rows) {
-      if (solved.empty() || rows.empty()) return;
-      last = trip_.ferry().launch(
-          lane,
-          multiplier_.multiply(a.from(top + rows.begin, solved.begin), x.from(0, solved.begin),
-                               b.row_block(rows), {solved.size(), true}),
-          last);
-    };
-    const bool is_unit = system_.a.structure == Structure::unit;
-    take_off({0, top}, b.all_rows());
-    for_each_piece(b.all_rows(), multiplier_.diagonal_block(), [&](Range rows) {
-      const Index k = top + rows.begin;
-      last = trip_.ferry().launch(
-          lane,
-          multiplier_.solve(a.from(k, k), is_unit, x.from(0, k), b.row_block(rows), system_.alpha),
-          last);
-      take_off(rows.shifted(top), {rows.end, b.rows});
-    });
-    return last;
-  }
-
-  Trip& trip_;
+  Job& job_;
   const Multiplier& multiplier_;
   const Solve<T>& system_;
   Index order_;
@@ -97,15 +77,15 @@ class Substitution {
 }  // namespace
 
 template <class T>
-Index solve(Trip& trip, const Multiplier& multiplier, const Solve<T>& system) {
+Index solve(Job& job, const Multiplier& multiplier, const Solve<T>& system) {
   const Index block = multiplier.diagonal_block();
-  Substitution<T> substitution(trip, multiplier, system);
+  Substitution<T> substitution(job, multiplier, system);
   if (system.b.rows > block && !substitution.fits()) return round_up(system.b.rows / 2, block);
   substitution.record();
   return 0;
 }
 
-#define INSTANTIATE(T) template Index solve(Trip&, const Multiplier&, const Solve<T>&);
+#define INSTANTIATE(T) template Index solve(Job&, const Multiplier&, const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::stream

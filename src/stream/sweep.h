@@ -3,32 +3,32 @@
 
 #include <bit>
 
-#include "stream/conveyor.h"
+#include "stream/batches.h"
 
 namespace ferryblas::stream {
 
 template <class T>
 class Sweep {
  public:
-  static constexpr Index group_size = Conveyor<T>::group_size;
+  static constexpr Index group_size = Batches<T>::group_size;
 
   // `sums` has a column for each share of the terms: see kernels/matrix_vector.cl. Unless they
   // start from what they hold, they start from zero once `free` is past.
-  Sweep(Conveyor<T>& conveyor, device::Program& program, T alpha, const Resident<T>& sums,
+  Sweep(Batches<T>& batches, device::Program& program, T alpha, const Resident<T>& sums,
         std::optional<Mark> free = {})
-      : conveyor_(conveyor), program_(program), alpha_(alpha), sums_(sums), unwritten_(free) {}
+      : batches_(batches), program_(program), alpha_(alpha), sums_(sums), unwritten_(free) {}
 
   // Adds alpha a x, for the elements that a holds and with `both_halves` their mirror images too.
   // x is on the host or on the device.
   template <class Vector>
   void add(const Matrix<const T>& a, const Vector& x, bool both_halves = false) {
     for_each_block(a, [&](Range rows, Range cols) {
-      const Resident<T> block = conveyor_.input(a.block(rows, cols)).with_diagonal();
+      const Resident<T> block = batches_.input(a.block(rows, cols)).with_diagonal();
       const Resident<T> beside = on_device(x.row_block(cols));
       const Resident<T> across = both_halves ? on_device(x.row_block(rows)) : beside;
       multiply(block, beside, rows);
       if (both_halves) multiply(block.mirror_image(), across, cols);
-      conveyor_.close();
+      batches_.close();
     });
   }
 
@@ -36,19 +36,19 @@ class Sweep {
   Mark total() {
     if (unwritten_) clear();
     if (sums_.cols == 1) return last_;
-    return conveyor_.launch(device::Launch(program_.kernel("add_shares"),
-                                           {ceil_div(sums_.rows, group_size), 1}, {group_size, 1})
-                                .with(sums_));
+    return batches_.launch(device::Launch(program_.kernel("add_shares"),
+                                          {ceil_div(sums_.rows, group_size), 1}, {group_size, 1})
+                               .with(sums_));
   }
 
  private:
-  // Enough to occupy a GPU, and to make the pieces of x a small part of a parcel.
+  // Enough to occupy a GPU, and to make the pieces of x a small part of a batch.
   static constexpr Index fewest_lines = 128;
 
-  Resident<T> on_device(const Matrix<const T>& x) { return conveyor_.input(x); }
+  Resident<T> on_device(const Matrix<const T>& x) { return batches_.input(x); }
   static Resident<T> on_device(const Resident<T>& x) { return x; }
 
-  // Cuts what a holds into blocks with long runs in memory. Each fits a parcel, with a piece of a
+  // Cuts what a holds into blocks with long runs in memory. Each fits a batch, with a piece of a
   // vector along each side.
   template <class Visit>
   void for_each_block(const Matrix<const T>& a, Visit visit) const {
@@ -58,7 +58,7 @@ class Sweep {
     const Index line = std::min(view.rows, band_width(view));
     if (line <= 0 || lines.empty()) return;
 
-    const Index capacity = conveyor_.capacity();
+    const Index capacity = batches_.capacity();
     const Index longest = capacity / (std::min(lines.size(), fewest_lines) + 2);
     const Index run = ceil_div(line, ceil_div(line, longest));
     for_each_piece(lines, (capacity - run) / (run + 2), [&](Range js) {
@@ -79,17 +79,17 @@ class Sweep {
 
     const device::Extents groups{ceil_div(rows.size(), group_size / slices), sums_.cols};
     const std::optional<Mark> first = std::exchange(unwritten_, {});
-    last_ =
-        conveyor_.launch(device::Launch(program_.kernel("multiply_vector"), groups, {group_size, 1})
-                             .with(a, x, alpha_, sums_.row_block(rows), cl_int{first.has_value()},
-                                   static_cast<cl_int>(slices), cl_int{by_columns}),
-                         first.value_or(Mark{}));
+    last_ = batches_.launch(
+        device::Launch(program_.kernel("multiply_vector"), groups, {group_size, 1})
+            .with(a, x, alpha_, sums_.row_block(rows), std::int32_t{first.has_value()},
+                  static_cast<std::int32_t>(slices), std::int32_t{by_columns}),
+        first.value_or(Mark{}));
   }
 
   // A product of no depth.
   void clear() { multiply(sums_.col_block({}), sums_, sums_.all_rows()); }
 
-  Conveyor<T>& conveyor_;
+  Batches<T>& batches_;
   device::Program& program_;
   T alpha_;
   Resident<T> sums_;

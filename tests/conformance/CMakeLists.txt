@@ -55,8 +55,8 @@ foreach(type s d c z)
   endforeach()
 endforeach()
 
-file(GLOB portable_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/*.cl)
-list(FILTER portable_kernels EXCLUDE REGEX "tensor[^/]*$")
+set(portable_kernels elementwise matrix_vector multiply_portable pack reduce triangle)
+list(TRANSFORM portable_kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
 add_command_test(conformance_oclgrind
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${portable_kernels} --
                          $<TARGET_FILE:test_conformance> [simulator]

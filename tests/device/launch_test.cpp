@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "device/opencl.h"
 #include "device/program_cache.h"
 #include "device/queue.h"
 #include "support/catch.h"
@@ -22,7 +23,7 @@ cl_uint churned(cl_uint x, int turns) {
 
 cl_uint element(const Queue& queue, const Buffer& buffer, Index place) {
   cl_uint value = 0;
-  queue.read(buffer.get(), place * 4, std::as_writable_bytes(std::span(&value, 1))).wait();
+  queue.read({buffer.get(), Range{0, 4}.shifted(place * 4)}, &value).wait();
   return value;
 }
 

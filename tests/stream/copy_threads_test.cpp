@@ -1,8 +1,8 @@
-#include "stream/copy_threads.h"
+#include "runtime/copy_threads.h"
 
 #include "support/catch.h"
 
-namespace ferryblas::stream {
+namespace ferryblas::runtime {
 namespace {
 
 using namespace std::chrono_literals;
@@ -31,4 +31,4 @@ TEST_CASE("the posting thread stands in for threads that are awake but get nowhe
 }
 
 }  // namespace
-}  // namespace ferryblas::stream
+}  // namespace ferryblas::runtime

@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include <numeric>
-#include <random>
 
 #include "core/settings.h"
-#include "stream/check.h"
-#include "stream/fresh_pages.h"
+#include "operands.h"
+#include "runtime/fresh_pages.h"
+#include "stream/layers.h"
 #include "stream/stream.h"
-#include "stream/trip.h"
 #include "support/catch.h"
 
 namespace ferryblas::stream {
@@ -24,78 +23,25 @@ class FineGrained {
     fine.piece_kib = 16;
     fine.chunk_kib = 64;
     fine.ring_kib = 256;
-    station_.retune(fine);
+    context_.retune(fine);
     REQUIRE_FALSE(change_setting("device_memory", memory));
   }
   ~FineGrained() {
-    station_.retune(usual_);
+    context_.retune(usual_);
     change_setting("device_memory", "");
   }
 
  private:
-  Station& station_ = Station::serving(Type::d);
-  Tuning usual_ = station_.tuning();
+  Context& context_ = Context::serving(Type::d);
+  Tuning usual_ = context_.tuning();
 };
-
-template <class T>
-class Operands {
- public:
-  bool toss() { return random_() % 2 == 0; }
-  Index size() { return 2 + static_cast<Index>(random_() % (toss() ? 300 : 40)); }
-
-  // In either order in memory, with a gap between its lines.
-  Matrix<T> dense(Index rows, Index cols) {
-    const bool by_rows = toss();
-    const Index stride = (by_rows ? cols : rows) + 1;
-    auto& memory = memory_.emplace_back(stride * (by_rows ? rows : cols));
-    std::generate_n(reinterpret_cast<Real<T>*>(memory.data()), memory.size() * parts(type_of<T>),
-                    [&] { return static_cast<int>(random_() % 5) - 2; });
-    return {memory.data(), rows, cols, by_rows ? stride : 1, by_rows ? 1 : stride};
-  }
-
-  Matrix<T> triangle(Index order, Structure structure) {
-    Matrix<T> a = dense(order, order);
-    (toss() ? a.band.below : a.band.above) = structure == Structure::unit ? -1 : 0;
-    a.structure = structure;
-    return a;
-  }
-
- private:
-  std::minstd_rand random_;
-  std::deque<std::vector<T>> memory_;
-};
-
-template <class T>
-std::vector<T> all_of(Matrix<T> c) {
-  c.band = {};
-  c.structure = Structure::general;
-  std::vector<T> values;
-  for (Index e = 0; e < c.rows * c.cols; ++e) values.push_back(c(e % c.rows, e / c.rows));
-  return values;
-}
-
-template <class T>
-std::vector<T> expected(const Product<T>& p) {
-  std::vector<T> c = all_of(p.c);
-  for (Index e = 0; e < std::ssize(c); ++e) {
-    const Index i = e % p.c.rows;
-    const Index j = e / p.c.rows;
-    if (!p.c.stores(i, j)) continue;
-    c[e] = times(p.beta, c[e]);
-    for (Index k = 0; k < p.a.cols; ++k) {
-      c[e] += times(p.alpha, times(p.a(i, k), p.b(k, j)));
-      if (p.has_second_term()) c[e] += times(p.alpha2, times(p.a2(i, k), p.b2(k, j)));
-    }
-  }
-  return c;
-}
 
 template <class T, class Operation>
 void run_on_device(const Operation& operation) {
   Unfinished<T> unfinished;
-  const auto before = kernel_launches();
+  const auto before = stream::kernel_launches();
   run(operation, unfinished);
-  REQUIRE(kernel_launches() > before);
+  REQUIRE(stream::kernel_launches() > before);
   REQUIRE(unfinished.empty());
 }
 
@@ -173,12 +119,12 @@ TEST_CASE("a fresh result gets its pages, and keeps its contents") {
     REQUIRE(mincore(memory, size, status.data()) == 0);
     return std::count(status.begin(), status.end(), 1);
   };
-  Trip trip(Station::serving(Type::d), size);
+  Job job(Context::serving(Type::d), size);
   auto* c = reinterpret_cast<double*>(memory + page_size);
   c[0] = 3;
-  fault_in(trip.ferry(), Matrix<double>{c, 1000, 700, 1, 1024});
+  fault_in(job.scheduler(), Matrix<double>{c, 1000, 700, 1, 1024});
   CHECK(pages_present() == 1);  // the gaps are not ours
-  fault_in(trip.ferry(), Matrix<double>{c, 768, 1024, 1024, 1});
+  fault_in(job.scheduler(), Matrix<double>{c, 768, 1024, 1024, 1});
   CHECK(pages_present() == (Index{6} << 20) / page_size);
   CHECK(c[0] == 3);
   munmap(memory, size);
@@ -186,9 +132,9 @@ TEST_CASE("a fresh result gets its pages, and keeps its contents") {
 
 TEST_CASE("a device with tensor cores uses them, in every type") {
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
-    Station& station = Station::serving(type);
-    const Index wanted = default_tuning(station.device().description()).kernel(type).tensor;
-    CHECK(station.multiplier(type).shape().tensor == wanted);
+    Context& context = Context::serving(type);
+    const Index wanted = tuning::default_tuning(context.device().description()).kernel(type).tensor;
+    CHECK(multiplier_for(context, type).shape().tensor == wanted);
   }
 }
 
@@ -209,13 +155,14 @@ TEST_CASE("both kinds of store copy any stretch of bytes, and no more") {
 
 TEST_CASE("the kernels that other devices would choose work on this one") {
   const Type type = GENERATE(Type::s, Type::z);
-  Station& station = Station::serving(type);
-  device::Description other = station.device().description();
+  Context& context = Context::serving(type);
+  device::Description other = context.device().description();
   other.is_gpu = true;
   other.shares_host_memory = GENERATE(false, true);
   other.nvidia_architecture = other.shares_host_memory && other.nvidia_architecture >= 80 ? 80 : 0;
-  CHECK(multiplies_exactly(station,
-                           Multiplier(station.device(), type, default_tuning(other).kernel(type))));
+  Job job(context);
+  CHECK(multiplies_exactly(
+      job, Multiplier(context.device(), type, tuning::default_tuning(other).kernel(type))));
 }
 
 }  // namespace

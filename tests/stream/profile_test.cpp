@@ -1,5 +1,5 @@
 // The profile's format, the default tunings, and the tuner's search.
-#include "stream/profile.h"
+#include "tuning/profile.h"
 
 #include <regex>
 
@@ -7,7 +7,7 @@
 #include "ferryblas_error.h"
 #include "support/catch.h"
 
-namespace ferryblas::stream {
+namespace ferryblas::tuning {
 namespace {
 
 // As the first release wrote it. Every later one must read this.
@@ -140,4 +140,4 @@ TEST_CASE("the search stops at its deadline, once something works") {
 }
 
 }  // namespace
-}  // namespace ferryblas::stream
+}  // namespace ferryblas::tuning

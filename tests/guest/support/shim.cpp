@@ -65,6 +65,7 @@ template <class Real, class... Arguments>
 cl_int enqueue(const char* call, cl_uint count, const cl_event* after, cl_event* event, Real real,
                cl_command_queue queue, Arguments... arguments) {
   if (const cl_int status = ask(call)) return status;
+  if (event == nullptr) return real(queue, arguments..., count, after, event);
   const cl_int end = ask(std::string("the command of ") + call);
   const cl_int status = end == CL_SUCCESS ? real(queue, arguments..., count, after, event)
                                           : clEnqueueMarkerWithWaitList(queue, count, after, event);
@@ -194,6 +195,23 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool blocks, 
                            size_t size, void* to, cl_uint count, const cl_event* after,
                            cl_event* event) {
   return ENQUEUE(clEnqueueReadBuffer, queue, from, blocks, offset, size, to);
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem to, cl_bool blocks,
+                                const size_t* corner, const size_t* origin, const size_t* extents,
+                                size_t pitch, size_t slice, size_t host_pitch, size_t host_slice,
+                                const void* from, cl_uint count, const cl_event* after,
+                                cl_event* event) {
+  return ENQUEUE(clEnqueueWriteBufferRect, queue, to, blocks, corner, origin, extents, pitch, slice,
+                 host_pitch, host_slice, from);
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem from, cl_bool blocks,
+                               const size_t* corner, const size_t* origin, const size_t* extents,
+                               size_t pitch, size_t slice, size_t host_pitch, size_t host_slice,
+                               void* to, cl_uint count, const cl_event* after, cl_event* event) {
+  return ENQUEUE(clEnqueueReadBufferRect, queue, from, blocks, corner, origin, extents, pitch,
+                 slice, host_pitch, host_slice, to);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,

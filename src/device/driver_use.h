@@ -1,0 +1,42 @@
+// Keeps threads out of the OpenCL driver while the process exits.
+//
+// The driver's exit handlers destroy what its calls need. Ours is registered after them, and so
+// runs first: it waits for the calls under way, and later ones are turned away.
+#pragma once
+
+#include <cfenv>
+
+#include "ferryblas_error.h"
+
+namespace ferryblas::device {
+
+// The device is sound, but this call must not use it.
+class Unavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+// Surrounds every use of the driver, and may be nested. Meanwhile our arithmetic, and the driver's,
+// neither sees the caller's rounding mode nor raises its flags.
+class DriverUse {
+ public:
+  // Throws Unavailable once the driver has ended, unless there is no other way to do the call.
+  explicit DriverUse(bool is_last_resort = false);
+  ~DriverUse();
+  DriverUse(const DriverUse&) = delete;
+  DriverUse& operator=(const DriverUse&) = delete;
+
+ private:
+  std::fenv_t callers_{};  // in the outermost
+};
+
+// Call after anything that may have made the driver register exit handlers.
+void precede_driver_at_exit();
+
+// If this is the main thread, its exit waits for calls before any handler runs: even one that the
+// driver, on another thread, has only just registered.
+void precede_all_at_exit();
+
+bool has_driver_ended();
+
+}  // namespace ferryblas::device

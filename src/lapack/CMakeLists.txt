@@ -1,0 +1,1 @@
+add_layer(lapack ferryblas_resident)

@@ -1,0 +1,1 @@
+add_layer(resident ferryblas_runtime)

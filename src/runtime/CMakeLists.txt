@@ -1,0 +1,1 @@
+add_layer(runtime ferryblas_tuning)

@@ -1,0 +1,124 @@
+#include "runtime/context.h"
+
+#include <system_error>
+
+#include "core/node.h"
+#include "core/settings.h"
+#include "core/thread.h"
+#include "device/driver_use.h"
+#include "tuning/profile.h"
+
+namespace ferryblas::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Index kib = 1024;
+constexpr Index mib = 1024 * kib;
+constexpr Index small_call = 384 * kib;
+constexpr Index small_allowance = 8 * mib;
+constexpr auto idle_time = 5s;
+
+// Memory bandwidth runs out before this many threads do.
+constexpr Index most_copy_threads = 24;
+
+// Some drivers take pinned memory from the device's.
+std::unique_ptr<Scheduler> scheduler_that_fits(const device::Device& device,
+                                               Scheduler::Options options) {
+  for (;; options.ring_bytes /= 2) {
+    try {
+      return std::make_unique<Scheduler>(device, options);
+    } catch (const Error& error) {
+      if (!device::is_out_of_memory(error) || options.ring_bytes <= mib) throw;
+    }
+  }
+}
+
+}  // namespace
+
+Context& Context::serving(Type type) {
+  struct Registry {
+    std::mutex mutex;
+    std::map<std::pair<std::string, bool>, Context*> by_request;
+    std::map<std::size_t, Context*> by_device;
+  };
+  static Registry& registry = *new Registry;
+  const std::lock_guard lock(registry.mutex);
+  Context*& requested = registry.by_request[{settings().device, is_double(type)}];
+  if (requested == nullptr) {
+    const device::Choice choice = device::choose(is_double(type));
+    Context*& context = registry.by_device[choice.index];
+    if (context == nullptr) {
+      context =
+          new Context(device::catalog()[choice.index], ceil_div(node_share().ranks, choice.equals));
+    }
+    requested = context;
+  }
+  return *requested;
+}
+
+Context::Context(const device::Description& description, Index ranks_sharing)
+    : device_(description),
+      ranks_sharing_(ranks_sharing),
+      tuning_(tuning::load_tuning(description)) {}
+
+void Context::retune(const Tuning& tuning, std::vector<Span>* timeline) {
+  const std::lock_guard lock(large_.mutex);
+  if (tuning.ring_kib != tuning_.ring_kib || timeline != timeline_) large_.scheduler.reset();
+  tuning_ = tuning;
+  timeline_ = timeline;
+}
+
+std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index bytes) {
+  const Index allowance = memory_allowance();
+  const Index set_aside = allowance >= 8 * small_allowance ? small_allowance : 0;
+  const bool is_small = bytes <= small_call && set_aside > 0;
+  Channel& channel = is_small ? small_ : large_;
+  std::unique_lock lock(channel.mutex);
+
+  if (!channel.scheduler) {
+    const Index threads = settings().threads > 0 ? settings().threads
+                                                 : std::min(available_cores(), most_copy_threads);
+    channel.scheduler = scheduler_that_fits(
+        device_, is_small ? Scheduler::Options{.ring_bytes = mib, .threads = 1, .overlaps = false}
+                          : Scheduler::Options{tuning_.ring_kib * kib, threads, true, timeline_});
+  }
+  if (!channel.pool) channel.pool = std::make_unique<Pool>(device_);
+  channel.pool->set_allowance(is_small ? set_aside : allowance - set_aside);
+
+  if (!is_small && !janitor_is_waiting_) {
+    try {
+      start_thread("ferryblas idle", [this] { release_when_idle(); }).detach();
+      janitor_is_waiting_ = true;
+    } catch (const std::system_error&) {
+      // The buffers stay until a later call can start the thread.
+    }
+  }
+  return {channel, std::move(lock)};
+}
+
+// Where the device's memory is the host's, it counts among our host buffers.
+Index Context::memory_allowance() const {
+  const device::Description& device = device_.description();
+  if (settings().device_memory > 0)
+    return std::clamp(settings().device_memory, mib, std::max(mib, device.memory));
+  const Index share = std::max(mib, device.memory / 2 / ranks_sharing_);
+  return device.shares_host_memory ? std::min(share, 120 * mib) : share;
+}
+
+void Context::release_when_idle() try {
+  for (auto due = std::chrono::steady_clock::now() + idle_time;;) {
+    std::this_thread::sleep_until(due);
+    const device::DriverUse use;
+    const std::lock_guard lock(large_.mutex);
+    due = large_.last_used + idle_time;
+    if (std::chrono::steady_clock::now() < due) continue;
+    large_.pool->release();
+    janitor_is_waiting_ = false;
+    return;
+  }
+} catch (const device::Unavailable&) {
+  // The end of the process gives the buffers back.
+}
+
+}  // namespace ferryblas::runtime

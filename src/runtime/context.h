@@ -1,0 +1,52 @@
+// All that calls share on one device: its tuning, its queues and their memory.
+#pragma once
+
+#include "runtime/pool.h"
+#include "runtime/scheduler.h"
+#include "tuning/tuning.h"
+
+namespace ferryblas::runtime {
+
+using tuning::Tuning;
+
+// A scheduler with its device memory, for one job at a time. Both are made on first need.
+struct Channel {
+  std::mutex mutex;
+  std::unique_ptr<Scheduler> scheduler;
+  std::unique_ptr<Pool> pool;
+  std::chrono::steady_clock::time_point last_used;
+};
+
+class Context {
+ public:
+  // The context of the device that computes in `type`. It is made on first need, and never
+  // destroyed: calls may come at any moment of the process's life.
+  static Context& serving(Type type);
+
+  device::Device& device() { return device_; }
+  const Tuning& tuning() const { return tuning_; }
+
+  // For the tuner and the benchmarks, while no call is under way. A timeline gets the copies and
+  // kernels of every later call that is not tiny.
+  void retune(const Tuning& tuning, std::vector<Span>* timeline = nullptr);
+
+ private:
+  friend class Job;
+
+  Context(const device::Description& description, Index ranks_sharing);
+
+  // Locks and equips the channel for a call that moves so many bytes.
+  std::pair<Channel&, std::unique_lock<std::mutex>> channel_for(Index bytes);
+  Index memory_allowance() const;
+  void release_when_idle();
+
+  device::Device device_;
+  Index ranks_sharing_;
+  Tuning tuning_;
+  std::vector<Span>* timeline_ = nullptr;
+  Channel large_;
+  Channel small_;                    // so that a tiny call never waits behind a long one
+  bool janitor_is_waiting_ = false;  // guarded by large_.mutex
+};
+
+}  // namespace ferryblas::runtime

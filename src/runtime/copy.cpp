@@ -1,0 +1,99 @@
+#include "runtime/copy.h"
+
+#include <cstdint>
+
+namespace ferryblas::runtime {
+namespace {
+
+// Calls visit(rows, column, where they start in the image) for the stored part of each column.
+template <class T, class Visit>
+void for_each_run(const Matrix<T>& view, Range elements, Visit visit) {
+  for (Index j = elements.begin / view.rows; j * view.rows < elements.end; ++j) {
+    const Range rows = elements.shifted(-j * view.rows).within(view.stored_rows({j, j + 1}));
+    if (!rows.empty()) visit(rows, j, j * view.rows + rows.begin);
+  }
+}
+
+template <class T>
+bool has_contiguous_columns(const Matrix<T>& view) {
+  return view.row_stride == 1 && view.row_growth == 0;
+}
+
+template <class T>
+Matrix<T> joined(const Matrix<T>& view) {
+  return is_one_run(view) ? Matrix<T>{view.data, view.rows * view.cols, 1} : view;
+}
+
+// How many bytes on the copy will be reading in a moment.
+template <class T>
+Index lookahead(const Matrix<T>& view) {
+  constexpr Index size = sizeof(T);
+  const Index run = view.rows * size;
+  return run > 2 * page ? page : view.col_stride * size * ceil_div(page, run);
+}
+
+// A real beta scales each part alone, which is quicker and keeps a NaN in its own part.
+template <class T>
+void add_scaled(const T* __restrict x, T beta, T* __restrict y, Index count, Index ahead) {
+  constexpr Index group = 4 * cache_line / sizeof(T);
+  for_each_piece({0, count}, group, [&](Range some) {
+    for (Index line = 0; line < 4; ++line) {
+      prefetch(y + some.begin, ahead + line * cache_line);
+      prefetch(x + some.begin, page + line * cache_line);
+    }
+    if (std::imag(beta) == 0) {
+      for (Index i = some.begin; i < some.end; ++i) y[i] = x[i] + std::real(beta) * y[i];
+    } else {
+      for (Index i = some.begin; i < some.end; ++i) y[i] = x[i] + times(beta, y[i]);
+    }
+  });
+}
+
+}  // namespace
+
+template <class T>
+void gather(Matrix<const T> from, T* pinned, Range elements, Stores stores) {
+  from = joined(from);
+  const Index ahead = lookahead(from);
+  for_each_run(from, elements, [&](Range rows, Index j, Index start) {
+    if (has_contiguous_columns(from)) {
+      copy_bytes(pinned + start, from.address(rows.begin, j), rows.size() * sizeof(T), ahead,
+                 stores);
+    } else {
+      for (Index i = rows.begin; i < rows.end; ++i) pinned[start++] = *from.address(i, j);
+    }
+  });
+  finish_stores();
+}
+
+template <class T>
+void merge(const T* pinned, T beta, Matrix<T> to, Range elements) {
+  to = joined(to);
+  const Index ahead = lookahead(to);
+  for_each_run(to, elements, [&](Range rows, Index j, Index start) {
+    if (!has_contiguous_columns(to)) {
+      for (Index i = rows.begin; i < rows.end; ++i, ++start) {
+        T& y = *to.address(i, j);
+        y = beta == T{0} ? pinned[start] : pinned[start] + scaled(beta, y);
+      }
+    } else if (beta == T{0}) {
+      copy_bytes(to.address(rows.begin, j), pinned + start, rows.size() * sizeof(T), page,
+                 Stores::streaming);
+    } else {
+      add_scaled(pinned + start, beta, to.address(rows.begin, j), rows.size(), ahead);
+    }
+    if (to.structure == Structure::hermitian && rows.contains(j - to.diagonal)) {
+      T& on_diagonal = *to.address(j - to.diagonal, j);
+      on_diagonal = std::real(on_diagonal);
+    }
+  });
+  finish_stores();
+}
+
+#define INSTANTIATE(T)                                      \
+  template void gather(Matrix<const T>, T*, Range, Stores); \
+  template void merge(const T*, T, Matrix<T>, Range);
+FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+INSTANTIATE(std::int32_t)
+
+}  // namespace ferryblas::runtime

@@ -1,0 +1,73 @@
+#include "runtime/job.h"
+
+namespace ferryblas::runtime {
+namespace {
+
+constinit std::atomic<std::uint64_t> launches = 0;
+
+}  // namespace
+
+Job::Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std::mutex>> held)
+    : context_(context), channel_(held.first), lock_(std::move(held.second)) {
+  constexpr Index shortest = Index{512} * 1024;
+  chunk_bytes_ = std::min(
+      {round_up(bytes / 32 + 1, shortest), tuning().chunk_kib * 1024, scheduler().largest_chunk()});
+}
+
+Job::~Job() {
+  if (counted_from_) launches += scheduler().launches() - *counted_from_;
+  channel_.last_used = std::chrono::steady_clock::now();
+}
+
+void Job::finish() {
+  turn_of({});
+  scheduler().finish();
+  transfers_.clear();
+  kept_.clear();
+}
+
+Pool::Loan Job::borrow(Index bytes) {
+  try {
+    return pool().lend(bytes);
+  } catch (const OutOfDeviceMemory&) {
+    finish();
+    pool().release_spares();
+    return pool().lend(bytes);
+  }
+}
+
+Mark Job::transfers_of(const Footprint& memory) const {
+  Mark end;
+  for (const Transfer& transfer : transfers_) {
+    if (transfer.memory.overlaps(memory)) end |= transfer.end;
+  }
+  return end;
+}
+
+// When a transfer may start.
+Mark Job::turn_of(const Footprint& memory) {
+  if (auto kernel = std::exchange(newest_, {})) {
+    kernels_ = scheduler().launch(first_compute_lane, std::move(kernel->launch), kernel->after);
+  }
+  return kernels_ | transfers_of(memory);
+}
+
+void Job::note_transfer(const Footprint& memory, const Mark& end) {
+  transfers_.push_back({memory, end});
+}
+
+void Job::record(device::Launch launch, const Mark& after) {
+  if (auto kernel = std::exchange(newest_, Kernel{std::move(launch), after})) {
+    scheduler().launch_unmarked(first_compute_lane, std::move(kernel->launch), kernel->after);
+  }
+}
+
+void Job::abandon() noexcept {
+  newest_.reset();
+  scheduler().abandon();
+  finish();
+}
+
+std::uint64_t kernel_launches() { return launches; }
+
+}  // namespace ferryblas::runtime
