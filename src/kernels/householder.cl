@@ -1,0 +1,100 @@
+// Householder QR of a panel, and the triangular factor of a block of reflectors.
+
+// A work-item loads BATCH rows before it uses any, to wait for memory only once.
+#define FOR_BATCH(k, i, first) \
+  _Pragma("unroll") for (int k = 0, i = first; k < BATCH; k++, i += GROUP)
+
+// Brings the squares of elements at either end of the range well inside it.
+#if DOUBLE
+#define RESCUE 0x1p600
+#else
+#define RESCUE 0x1p100f
+#endif
+
+// Applies I - tau v v^H to c. Both have `length` rows, and one more before them, where v is 1.
+void reflect(global const Scalar* v, Scalar tau, global Scalar* c, int length, local Scalar* tree) {
+  const int id = get_local_id(0);
+  const Scalar top = id == 0 ? c[-1] : from_real(0);
+  Scalar sum = top, vs[BATCH], cs[BATCH];
+  for (int first = id; first < length; first += BATCH * GROUP) {
+    FOR_BATCH(k, i, first) vs[k] = i < length ? v[i] : from_real(0);
+    FOR_BATCH(k, i, first) cs[k] = i < length ? c[i] : from_real(0);
+    FOR_BATCH(k, i, first) sum += times(conjugate(vs[k]), cs[k]);
+  }
+  const Scalar w = times(tau, group_sum(tree, sum));
+  if (id == 0) c[-1] = top - w;
+  for (int first = id; first < length; first += BATCH * GROUP) {
+    FOR_BATCH(k, i, first) vs[k] = i < length ? v[i] : from_real(0);
+    FOR_BATCH(k, i, first) cs[k] = i < length ? c[i] : from_real(0);
+    FOR_BATCH(k, i, first) if (i < length) c[i] = cs[k] - times(vs[k], w);
+  }
+}
+
+// The sum of squares of factor * x, without its first element.
+Real tail_squares(global const Scalar* x, int length, Real factor, local Scalar* tree) {
+  Real sum = 0;
+  Scalar xs[BATCH];
+  for (int first = get_local_id(0); first < length; first += BATCH * GROUP) {
+    FOR_BATCH(k, i, first) xs[k] = 0 < i && i < length ? x[i] * factor : from_real(0);
+    FOR_BATCH(k, i, first) sum += dot(xs[k], xs[k]);
+  }
+  return real_part(group_sum(tree, from_real(sum)));
+}
+
+// One step of LAPACK's geqr2 on a column-major panel. Each group applies reflector j - 1 to one of
+// the columns from j on, and the first then turns its column into reflector j. A work-item keeps
+// to the same rows throughout.
+GROUP_KERNEL
+void qr_step(global Scalar* as, View a, global Scalar* taus, View tau, int j) {
+  local Scalar tree[GROUP], head;
+  const int id = get_local_id(0), length = a.rows - j;
+  global Scalar* x = as + address(&a, j, j + get_group_id(0));
+  if (j > 0) {
+    reflect(as + address(&a, j, j - 1), conjugate(taus[address(&tau, j - 1, 0)]), x, length, tree);
+  }
+  if (get_group_id(0) > 0) return;
+
+  if (id == 0) head = x[0];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  Real factor = 1, squares = tail_squares(x, length, 1, tree);
+  if (squares < LEAST_SQUARES_SUM || isinf(squares)) {
+    factor = squares < 1 ? RESCUE : 1 / RESCUE;
+    squares = tail_squares(x, length, factor, tree);
+  }
+  Real norm = sqrt(squares);
+  if (factor > 1 && abs1(head) > 1) {
+    norm /= factor;
+    factor = 1;
+  }
+  const Reflector h = reflector(head * factor, norm);
+  Scalar xs[BATCH];
+  for (int first = id; first < length; first += BATCH * GROUP) {
+    FOR_BATCH(k, i, first) xs[k] = i < length ? x[i] * factor : from_real(0);
+    FOR_BATCH(k, i, first) if (i < length) x[i] = times(xs[k], h.scale);
+  }
+  if (id == 0) {
+    x[0] = from_real(h.beta / factor);
+    taus[address(&tau, j, 0)] = h.tau;
+  }
+}
+
+// LAPACK's larft: the upper triangle t for which the reflectors' product is I - V t V^H, from the
+// lower triangle of V^H V. Its rows are independent, and a group has one. It has at most WIDEST.
+GROUP_KERNEL
+void triangular_factor(global const Scalar* grams, View gram, global const Scalar* taus, View tau,
+                       global Scalar* ts, View t) {
+  local Scalar sums[WIDEST];
+  const int id = get_local_id(0), i = get_group_id(0), width = t.cols;
+  for (int j = id; j < width; j += GROUP) sums[j] = from_real(j == i ? -1 : 0);
+  for (int k = i; k < width; k++) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const Scalar entry = -times(sums[k], element(taus, &tau, k, 0));
+    for (int j = k + 1 + id; j < width; j += GROUP) {
+      sums[j] += times(entry, conjugate(grams[address(&gram, j, k)]));
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int j = id; j < width; j += GROUP) {
+    ts[address(&t, i, j)] = j < i ? from_real(0) : -times(sums[j], element(taus, &tau, j, 0));
+  }
+}
