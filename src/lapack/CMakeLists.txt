@@ -1,1 +1,3 @@
+# This layer only records steps, which is never hot, in four types, which is slow to optimise.
+add_compile_options(-O1)
 add_layer(lapack ferryblas_resident)

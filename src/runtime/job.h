@@ -64,9 +64,14 @@ class Job {
   // They are read at any time until the job is at rest, so they must outlast a run() that throws.
   template <class T>
   void upload(const Matrix<T>& host, const Resident<std::remove_const_t<T>>& to) {
-    const Footprint memory = footprint_of(to);
-    note_transfer(memory,
-                  runtime::upload<std::remove_const_t<T>>(*this, host, to, turn_of(memory)));
+    // In pieces, so that kernels can start on the first columns.
+    const Index width =
+        std::max(ceil_div(to.cols, 16), chunk_bytes() / (to.rows * Index{sizeof(T)} + 1));
+    for_each_piece(to.all_cols(), to.row_stride == 1 ? width : to.cols, [&](Range cols) {
+      const Footprint memory = footprint_of(to.col_block(cols));
+      note_transfer(memory, runtime::upload<std::remove_const_t<T>>(
+                                *this, host.col_block(cols), to.col_block(cols), turn_of(memory)));
+    });
   }
 
   template <class T>

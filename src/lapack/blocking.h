@@ -1,0 +1,34 @@
+// What LU and Cholesky share: both go through wide panels, and through each in narrow ones.
+#pragma once
+
+#include "resident/blas.h"
+
+namespace ferryblas::lapack {
+
+using namespace resident;
+
+// Wide enough for the updates to run at the rate of a large product, and for the first panel to
+// take as long as the rest of the upload.
+inline Index wide_panel(Index order) {
+  return std::min<Index>(round_up(ceil_div(order, 8), 128), 2048);
+}
+
+// LAPACK's info for a column of pivots: the place of the first bad one, counted from 1, or 0.
+template <class T>
+Index first_bad(const Matrix<T>& pivots, auto is_bad) {
+  for (Index i = 0; i < pivots.rows; ++i) {
+    if (is_bad(*pivots.address(i, 0))) return i + 1;
+  }
+  return 0;
+}
+
+// The same for the diagonal of a device matrix. It waits for the device.
+template <class T>
+Index first_bad(Job& job, const Resident<T>& a, auto is_bad) {
+  const auto diagonal = job.allocate<T>(std::min(a.rows, a.cols));
+  copy(job, diagonal_of(a), diagonal);
+  const std::vector<T> pivots = job.read(diagonal);
+  return first_bad(Matrix<const T>{pivots.data(), diagonal.rows, 1}, is_bad);
+}
+
+}  // namespace ferryblas::lapack

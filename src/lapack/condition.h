@@ -1,0 +1,15 @@
+// Condition numbers from a few solves, by Hager's method as Higham refined it for LAPACK.
+#pragma once
+
+#include "lapack/arguments.h"
+#include "resident/blas.h"
+
+namespace ferryblas::lapack {
+
+// 1 / (|a| |inverse(a)|), where a is the product of the triangles. It is 0 if the inverse
+// overflows, and NaN if a holds one.
+template <class T>
+Real<T> reciprocal_condition(runtime::Job& job, Norm norm,
+                             std::vector<runtime::Resident<T>> triangles, Real<T> norm_of_a);
+
+}  // namespace ferryblas::lapack
