@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdio>
+#include <string_view>
 
 namespace ferryblas::host {
 
@@ -16,6 +17,11 @@ inline constexpr int family_count = 4;
 
 constexpr bool has_wide_integers(Family family) {
   return family == Family::numpy2 || family == Family::numpy1;
+}
+
+constexpr Family family_of(std::string_view symbol) {
+  if (symbol.starts_with("scipy_")) return symbol.ends_with("64_") ? Family::numpy2 : Family::scipy;
+  return symbol.ends_with("64_") ? Family::numpy1 : Family::plain;
 }
 
 // A plain symbol, given in up to three pieces, as `family` spells it. Does not allocate.

@@ -1,4 +1,4 @@
-// The host BLAS: the library that takes the calls which stay on the CPU.
+// A host BLAS: a library that takes calls which stay on the CPU. A process may hold several.
 #pragma once
 
 #include <array>
@@ -10,17 +10,17 @@
 
 namespace ferryblas::host {
 
+// It does not keep its module loaded. Whatever leads to it must.
 struct Library {
-  Module module;
   Family family = Family::plain;
   std::string path;
   std::string kind;             // such as "OpenBLAS 0.3.21 DYNAMIC_ARCH Haswell"
   bool is_tuned = false;        // not the reference, nor one that we do not know
-  bool has_own_cblas = false;   // its cblas_ routines do not call the Fortran ones, which are ours
+  bool is_reference = false;    // Netlib's
   int (*count_threads)() = {};  // if it offers that
   Index assumed_threads = 1;    // if not
 
-  // What we build other routines on. None is null.
+  // What we build other routines on. Only the last three may be null.
   std::array<void*, 4> gemm{};  // by Type
   void* sscal = nullptr;
   void* dscal = nullptr;
@@ -34,14 +34,14 @@ struct Library {
 
   // How many threads a large call would use now.
   Index threads() const;
+
+  bool is_openblas() const { return kind.starts_with("OpenBLAS"); }
+
+  friend bool operator==(const Library&, const Library&) = default;
 };
 
-// The library behind one family of names, searched for on first need and kept. Null if there is
-// none, or FERRYBLAS_HOST_BLAS is "none".
-const Library* library(Family family);
-
-// Throws an Error if the code at `caller` was linked to a BLAS that has 64-bit integers under the
-// plain names, because we would misread its arguments.
-void refuse_wide_caller(const void* caller);
+// The module as a host BLAS for `family`. Null unless it has gemm in all four types, takes that
+// family's integers, and is not ours. The result is never freed.
+const Library* adopt(const Module& module, Family family);
 
 }  // namespace ferryblas::host

@@ -1,7 +1,10 @@
 #include "host/modules.h"
 
 #include <dlfcn.h>
-#include <link.h>
+
+#include <algorithm>
+
+#include "host/image.h"
 
 namespace ferryblas::host {
 namespace {
@@ -11,10 +14,44 @@ void* quietly(void* result) {
   return result;
 }
 
-Dl_info object_holding(const void* address) {
-  Dl_info object{};
-  if (address == nullptr || dladdr(address, &object) == 0) return {"", nullptr, nullptr, nullptr};
-  return object;
+// The program's record is its handle. Opening it for one might run its constructors too early.
+void* first_in_global_scope(const char* symbol) { return quietly(dlsym(_r_debug.r_map, symbol)); }
+
+bool are_we_global() { return first_in_global_scope("ferryblas_set") != nullptr; }
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+struct Dependent {
+  std::string path;
+  std::vector<std::string> needed;
+};
+
+// The object that holds `address`, then the one that had it loaded, and so on up to the one that
+// was opened by name.
+std::vector<Dependent> lineage_of(const void* address) {
+  std::vector<Dependent> earlier;
+  bool is_found = false;
+  Image::for_each([&](const Image& image) {
+    if (is_found) return;
+    const std::vector<const char*> needed = image.needed();
+    earlier.push_back({image.path(), {needed.begin(), needed.end()}});
+    is_found = image.holds(address);
+  });
+  std::vector<Dependent> lineage;
+  for (auto child = earlier.end() - (is_found ? 1 : 0); is_found;) {
+    lineage.push_back(*child);
+    const auto names_child = [&](std::string_view name) {
+      return file_name(name) == file_name(child->path);
+    };
+    // A dependency of that name would have been met by an earlier namesake.
+    if (std::ranges::any_of(earlier.begin(), child, names_child, &Dependent::path)) break;
+    const auto parent = std::find_if(earlier.begin(), child, [&](const Dependent& object) {
+      return std::ranges::any_of(object.needed, names_child);
+    });
+    is_found = parent != child;
+    child = parent;
+  }
+  return lineage;
 }
 
 }  // namespace
@@ -34,34 +71,51 @@ Module Module::if_loaded(const char* name) {
 }
 
 Module Module::holding(const void* address) {
-  const Dl_info object = object_holding(address);
-  return object.dli_fbase != nullptr ? if_loaded(object.dli_fname) : Module{};
+  const auto image = Image::holding(address);
+  return image ? if_loaded(image->path()) : Module{};
 }
 
 void* Module::find(const char* symbol) const {
   return handle_ ? quietly(dlsym(handle_.get(), symbol)) : nullptr;
 }
 
-std::vector<std::string> loaded_paths(bool (*wanted)(std::string_view)) {
-  struct Search {
-    bool (*wanted)(std::string_view);
-    std::vector<std::string> paths;
-  } search{wanted, {}};
-  const auto visit = [](dl_phdr_info* object, std::size_t, void* data) {
-    auto& [is_wanted, paths] = *static_cast<Search*>(data);
-    const std::string_view path = object->dlpi_name;
-    if (!path.empty() && is_wanted(path.substr(path.rfind('/') + 1))) paths.emplace_back(path);
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return std::move(search.paths);
+std::string Module::path() const {
+  const link_map* record = nullptr;
+  return handle_ && dlinfo(handle_.get(), RTLD_DI_LINKMAP, &record) == 0 ? record->l_name : "";
 }
 
-std::string path_holding(const void* address) { return object_holding(address).dli_fname; }
+std::vector<std::string> loaded_paths() {
+  std::vector<std::string> paths;
+  Image::for_each([&](const Image& image) {
+    if (*image.path() != '\0') paths.emplace_back(image.path());
+  });
+  return paths;
+}
 
 bool lies_beside(const void* address, const char* symbol) {
-  const void* other = Module::holding(address).find(symbol);
-  return other != nullptr && object_holding(other).dli_fbase == object_holding(address).dli_fbase;
+  const auto image = Image::holding(address);
+  return image && image->holds(Module::if_loaded(image->path()).find(symbol));
+}
+
+void* next_in_global_scope(const char* symbol) {
+  return are_we_global() ? quietly(dlsym(RTLD_NEXT, symbol)) : first_in_global_scope(symbol);
+}
+
+// The loader searches the object that was opened, and all that came with it, so a library that
+// names no BLAS gets its parent's.
+void* next_in_local_scope(const char* symbol, const void* caller) {
+  // A definition that comes before ours has passed the call on to us.
+  const void* before_us = are_we_global() ? first_in_global_scope(symbol) : nullptr;
+  const auto lineage = lineage_of(caller);
+  for (auto object = lineage.rbegin(); object != lineage.rend(); ++object) {
+    std::vector<std::string> scopes{object->path};
+    scopes.insert(scopes.end(), object->needed.begin(), object->needed.end());
+    for (const std::string& scope : scopes) {
+      void* found = Module::if_loaded(scope.c_str()).find(symbol);
+      if (found != nullptr && found != before_us && !is_ours(found)) return found;
+    }
+  }
+  return nullptr;
 }
 
 void* foreign_symbol(const char* symbol, const void* caller, bool hidden_by_us) {

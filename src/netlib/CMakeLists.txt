@@ -15,6 +15,7 @@ function(add_blas target version_script)
 endfunction()
 
 add_blas(ferryblas libferryblas.map)
+target_sources(ferryblas PRIVATE on_load.cpp)
 add_blas(ferryblas_blas libblas.map)
 set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)

@@ -13,6 +13,7 @@ using route::Shape;
 struct Call : route::Call {
   bool is_rehearsal = false;
   bool passes_as_it_came = false;
+  bool is_handed_back = false;  // to the caller's own library, which is to report a bad argument
 };
 
 }  // namespace ferryblas::netlib

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "core/untouched.h"
 #include "route/call.h"
 #include "route/device_state.h"
 #include "route/report.h"
-#include "route/untouched.h"
 #include "stream/stream.h"
 
 #pragma GCC visibility push(default)
@@ -61,8 +61,8 @@ void ferryblas_reset_counts() {
 }
 
 int ferryblas_open_device(const char* types) {
-  const route::KeepErrno keep_errno;
-  const route::KeepFloatingPoint keep_floating_point;
+  const KeepErrno keep_errno;
+  const KeepFloatingPoint keep_floating_point;
   const std::string letters = lower_case(trimmed(or_empty(types)));
   if (letters.empty() || letters.find_first_not_of("sdcz") != letters.npos) {
     return complain("ferryblas_open_device takes some of the letters s, d, c and z");

@@ -14,7 +14,7 @@ void settle(const Call& call, T beta, const Matrix<T>& c) {
 template <class Describe, class Forward>
 [[gnu::noinline, gnu::cold]] void send_to_router(Call& call, Shape shape, Describe describe,
                                                  Forward forward) {
-  route::perform(call, shape, describe(), [&] { forward(Host(call, describe)); });
+  route::route_call(call, shape, describe(), [&] { forward(Host(call, describe)); });
 }
 
 // describe() gives the call as an operation on views, and forward(Host) does it on the host. A

@@ -31,54 +31,63 @@
 #define VALUE(i, Wire) Wire::Parameter<i>::read(argument##i)
 #define ALL(F, count, Wire) F(0, Wire) AFTER_FIRST_##count(F, Wire)
 
-#define EXPORT extern "C" __attribute__((visibility("default")))
-#define ENTER(name, family, is_fortran)                                                        \
-  Entry call {                                                                                 \
-    {                                                                                          \
-      { name##_routine, #name, __builtin_return_address(0), host::Family::family, is_fortran } \
-    }                                                                                          \
+#define UNPACKED(...) __VA_ARGS__
+#define ENTER(name, is_fortran)                                                  \
+  Entry call {                                                                   \
+    {                                                                            \
+      { name##_routine, #name, caller.link(), caller.link().family, is_fortran } \
+    }                                                                            \
   }
+#define CALL(entry, Result, parameters, arguments) \
+  reinterpret_cast<Result(*) parameters>(entry) arguments
 
-// The export only tests and jumps, with the arguments where they lie: most small calls to the
-// host's function, and the others to the long way. Since that is a jump, it sees our caller as its
-// own.
-#define DEFINE(symbol, name, family, Wire, parameters, arguments, ...)                     \
-  [[gnu::noipa]] static Wire::Result symbol##_long_way parameters {                        \
-    ENTER(name, family, Wire::is_fortran);                                                 \
-    return static_cast<Wire::Result>(perform<name##_function>(call, __VA_ARGS__));         \
+// The wrapper only tests and jumps, with the arguments where they lie: most small calls to the
+// host's function, and the others to the long way.
+#define DEFINE(wrapper, name, Wire, parameters, arguments, ...)                            \
+  [[gnu::noipa]] static Wire::Result wrapper##_long_way(host::Caller caller,               \
+                                                        UNPACKED parameters) {             \
+    ENTER(name, Wire::is_fortran);                                                         \
+    return run_or_hand_back<name##_function, Wire::Result>(                                \
+        call, [&](void* next) { return CALL(next, Wire::Result, parameters, arguments); }, \
+        __VA_ARGS__);                                                                      \
   }                                                                                        \
-  EXPORT __attribute__((flatten)) Wire::Result symbol parameters {                         \
-    const bool is_short = small_calls_go_straight() &&                                     \
-                          passes_as_it_came<name##_function>(name##_routine, __VA_ARGS__); \
-    void* entry = name##_routine.binding(host::Family::family).entry(Wire::is_fortran);    \
-    const auto next = is_short && entry != nullptr && name##_routine.count_on_own_line()   \
-                          ? reinterpret_cast<decltype(&symbol)>(entry)                     \
-                          : symbol##_long_way;                                             \
-    return next arguments;                                                                 \
+  FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(host::Caller caller,     \
+                                                                  UNPACKED parameters) {   \
+    const bool is_short =                                                                  \
+        small_calls_go_straight() &&                                                       \
+        passes_as_it_came<name##_function>(name##_routine, caller.link(), __VA_ARGS__);    \
+    void* entry = caller.link().entry(Wire::is_fortran);                                   \
+    if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {              \
+      return CALL(entry, Wire::Result, parameters, arguments);                             \
+    }                                                                                      \
+    return wrapper##_long_way(caller, UNPACKED arguments);                                 \
   }
 
-// One exported function of each kind. Wire is the name of its type from wire.h.
-#define PASS_ALL(symbol, name, count, family, Wire)                                               \
-  DEFINE(symbol, name, family, Wire, (ALL(PARAMETER, count, Wire)), (ALL(ARGUMENT, count, Wire)), \
+// One wrapper of each kind. Wire is the name of its type from wire.h.
+#define PASS_ALL(wrapper, name, count, Wire)                                               \
+  DEFINE(wrapper, name, Wire, (ALL(PARAMETER, count, Wire)), (ALL(ARGUMENT, count, Wire)), \
          ALL(VALUE, count, Wire))
-#define PASS_COLUMN_MAJOR(symbol, name, count, family, Wire)                       \
-  DEFINE(symbol, name, family, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
-         (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                              \
+#define PASS_COLUMN_MAJOR(wrapper, name, count, Wire)                       \
+  DEFINE(wrapper, name, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
+         (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                       \
          Layout::columns AFTER_FIRST_##count(VALUE, Wire))
-#define RETURN_BY_POINTER(symbol, name, count, family, Wire)              \
-  EXPORT void symbol(ALL(PARAMETER, count, Wire), Wire::Result* result) { \
-    ENTER(name, family, false);                                           \
-    *result = perform<name##_function>(call, ALL(VALUE, count, Wire));    \
+#define RETURN_BY_POINTER(wrapper, name, count, Wire)                              \
+  FERRYBLAS_WRAPPER void wrapper(host::Caller caller, ALL(PARAMETER, count, Wire), \
+                                 Wire::Result* result) {                           \
+    ENTER(name, false);                                                            \
+    *result = run_routine<name##_function>(call, ALL(VALUE, count, Wire));         \
   }
 
-// One plain symbol under the names of all four families.
+// One plain symbol under the names of all four families, with a wrapper for each size of integer.
 #define IN_EACH_FAMILY(PASS, symbol, name, count, Convention)                            \
   using symbol##Narrow = Signature<Convention, std::int32_t, decltype(name##_function)>; \
   using symbol##Wide = Signature<Convention, std::int64_t, decltype(name##_function)>;   \
-  PASS(symbol, name, count, plain, symbol##Narrow)                                       \
-  PASS(scipy_##symbol, name, count, scipy, symbol##Narrow)                               \
-  PASS(symbol##64_, name, count, numpy1, symbol##Wide)                                   \
-  PASS(scipy_##symbol##64_, name, count, numpy2, symbol##Wide)
+  PASS(symbol##_narrow, name, count, symbol##Narrow)                                     \
+  PASS(symbol##_wide, name, count, symbol##Wide)                                         \
+  FERRYBLAS_EXPORT_AS(symbol, symbol##_narrow, blas)                                     \
+  FERRYBLAS_EXPORT_AS(scipy_##symbol, symbol##_narrow, blas)                             \
+  FERRYBLAS_EXPORT_AS(symbol##64_, symbol##_wide, blas)                                  \
+  FERRYBLAS_EXPORT_AS(scipy_##symbol##64_, symbol##_wide, blas)
 
 #define CBLAS(name, count, ...)                   \
   static constinit route::Routine name##_routine; \

@@ -27,7 +27,6 @@ class Host {
   void ourselves() const { compute(call_, describe_); }
 
   // A way around a routine that this host is known to get wrong.
-  bool may_have(void* host::Library::*flaw) const { return library().*flaw != nullptr; }
   void instead(auto way_around) const { way_around(library(), describe_()); }
 
   // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
@@ -47,6 +46,7 @@ class Host {
   }
 
   // Another of the host's routines.
+  bool has(void* host::Library::*routine) const { return library().*routine != nullptr; }
   template <class Value = void, class... Arguments>
   Value by(void* host::Library::*routine, Arguments... arguments) const {
     return host::call_fortran<Value>(library().*routine, arguments...);
@@ -63,17 +63,17 @@ class Host {
 
   // The host's CBLAS routine, for the conjugations that Fortran's flags cannot express. Complex
   // scalars are given by address.
-  bool has_cblas() const { return call_.binding().cblas != nullptr; }
+  bool has_cblas() const { return call_.link.cblas != nullptr; }
   template <class... Arguments>
   void cblas(Arguments... arguments) const {
     if (!has_cblas()) return ourselves();
     using Routine = void (*)(decltype(for_cblas(arguments))...);
-    reinterpret_cast<Routine>(call_.binding().cblas.load())(for_cblas(arguments)...);
+    reinterpret_cast<Routine>(call_.link.cblas.load())(for_cblas(arguments)...);
   }
 
  private:
-  const host::Library& library() const { return *call_.binding().library; }
-  void* fortran() const { return call_.binding().fortran.load(std::memory_order_relaxed); }
+  const host::Library& library() const { return *call_.link.library; }
+  void* fortran() const { return call_.link.fortran.load(std::memory_order_relaxed); }
 
   template <class Argument>
   static auto for_cblas(Argument argument) {
@@ -85,7 +85,7 @@ class Host {
   }
 
   [[gnu::noinline]] static void compute(Call& call, Describe describe) {
-    const host::Library& library = *call.binding().library;
+    const host::Library& library = *call.link.library;
     if constexpr (std::is_void_v<decltype(host::compute(library, describe()))>) {
       host::compute(library, describe());
     } else {
@@ -102,7 +102,7 @@ struct RehearsedHost {
   Call& call;
 
   void ourselves() const {}
-  bool may_have(auto) const { return true; }
+  bool has(auto) const { return true; }
   void instead(auto) const {}
   bool reaches(Walk x) const { return x.is_near(); }
   void operator()(auto...) const { call.passes_as_it_came = true; }

@@ -79,7 +79,9 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
   dispatch<T>(call, {n}, {n, incx}, {}, describe, [=](auto host) {
     if (alpha == Factor{0} || (by_real && !is_real_vector(n, incx))) return host.ourselves();
     if (!by_real) return host(n, alpha, x, incx);
-    host.by(is_double(type_of<T>) ? &Library::dscal : &Library::sscal, 2 * n, alpha, x, incx);
+    constexpr auto real_scal = is_double(type_of<T>) ? &Library::dscal : &Library::sscal;
+    if (!host.has(real_scal)) return host.ourselves();
+    host.by(real_scal, 2 * n, alpha, x, incx);
   });
 }
 
@@ -192,6 +194,7 @@ Real<T> sum(Call& call, Index n, const T* x, Index incx) {
     if (type_of<T> != Type::c || !is_real_vector(n, incx)) {
       return host.template value<Real<T>>(n, x, incx);
     }
+    if (!host.has(&Library::sasum)) return host.ourselves();
     call.result.value = host.template by<float>(&Library::sasum, 2 * n, x, incx);
   });
   return result_as<Real<T>>(call);
@@ -223,8 +226,14 @@ void omatcopy(Call& call, Layout layout, Trans trans, Index rows, Index cols, T 
         Update::scale, from, dense(layout, b, from.rows, from.cols, ldb), {alpha}};
   };
   if (alpha == T{0}) return settle(call, alpha, describe().y);
-  dispatch<T>(call, {rows, cols}, describe,
-              [=](auto host) { host(layout, trans, rows, cols, alpha, a, lda, b, ldb); });
+  // Libraries disagree on the arguments of the Fortran routine.
+  dispatch<T>(call, {rows, cols}, describe, [=](auto host) {
+    if constexpr (is_complex<T>) {
+      host.cblas(layout, trans, rows, cols, &alpha, a, lda, b, ldb);
+    } else {
+      host.cblas(layout, trans, rows, cols, alpha, a, lda, b, ldb);
+    }
+  });
 }
 
 }  // namespace ferryblas::netlib

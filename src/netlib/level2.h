@@ -86,7 +86,7 @@ void symv(Call& call, Layout layout, Uplo uplo, Index n, T alpha, const T* a, In
     const Uplo stored = by_columns(layout, uplo);
     if constexpr (type_of<T> == Type::s) {
       if (stored == Uplo::lower && host::meets_flaw_in_ssymv(n) &&
-          host.may_have(&host::Library::flawed_ssymv)) {
+          host.has(&host::Library::flawed_ssymv)) {
         return host.instead(host::avoid_flawed_ssymv);
       }
     }

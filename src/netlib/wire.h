@@ -61,20 +61,30 @@ struct Signature<Convention, Int, Returned (*const)(Call&, Values...)> {
 // A call from its entry to its return. One that is never routed still gets its line in the log.
 struct Entry : Call {
   ~Entry() noexcept(false) {
-    if (is_routed) return;
-    routine.check_caller(family, caller);  // half of a 64-bit length may look like no work
-    route::log_settled_call(*this);
+    if (!is_routed) route::log_settled_call(*this);
   }
 };
 
 template <auto function, class... Values>
-[[gnu::flatten, gnu::noinline]] auto perform(Call& call, Values... values) {
+[[gnu::flatten, gnu::noinline]] auto run_routine(Call& call, Values... values) {
   return function(call, values...);
 }
 
+// call_as_it_came(entry) makes the caller's own call of another function.
+template <auto function, class Result, class... Values>
+Result run_or_hand_back(Call& call, auto call_as_it_came, Values... values) {
+  if constexpr (std::is_void_v<Result>) {
+    run_routine<function>(call, values...);
+    if (call.is_handed_back) call_as_it_came(call.link.next);
+  } else {
+    return static_cast<Result>(run_routine<function>(call, values...));  // none has a bad argument
+  }
+}
+
 template <auto function, class... Values>
-[[gnu::flatten]] bool passes_as_it_came(route::Routine& routine, Values... values) {
-  Call rehearsal{{routine, nullptr, nullptr, {}, false}, true};
+[[gnu::flatten]] bool passes_as_it_came(route::Routine& routine, host::Link& link,
+                                        Values... values) {
+  Call rehearsal{{routine, nullptr, link, {}, false}, true};
   function(rehearsal, values...);
   return rehearsal.passes_as_it_came;
 }

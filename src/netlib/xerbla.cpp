@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "core/text.h"
-#include "host/modules.h"
+#include "host/library.h"
 
 // Netlib's CBLAS handlers read these. We report true positions, so both are cleared beforehand.
 #pragma GCC visibility push(default)
@@ -32,8 +32,10 @@ void* fortran_handler(host::Family family, const void* caller) {
   return host::foreign_symbol(host::Symbol(family, "xerbla_").c_str(), caller, false);
 }
 
+// MKL's takes other arguments.
 void* cblas_handler(const void* caller) {
-  return host::foreign_symbol("cblas_xerbla", caller, true);
+  void* handler = host::foreign_symbol("cblas_xerbla", caller, true);
+  return host::Module::holding(handler).find("MKL_Get_Max_Threads") == nullptr ? handler : nullptr;
 }
 
 // A handler may leave by longjmp, as R's does, so nothing here needs a destructor.
@@ -60,13 +62,20 @@ bool takes_cblas_errors(const void* handler) {
 
 }  // namespace
 
+// We know the handlers of OpenBLAS and the reference. MKL's has other arguments, and BLIS's would
+// end the program where BLIS itself goes on.
+bool reports_for_itself(const route::Call& call) {
+  const host::Library* own = call.link.own;
+  return !call.is_fortran && own != nullptr && !own->is_openblas() && !own->is_reference;
+}
+
 void report_bad_argument(const route::Call& call, int position) {
   RowMajorStrg = CBLAS_CallFromC = 0;
-  void* fortran = fortran_handler(call.family, call.caller);
+  void* fortran = fortran_handler(call.family, call.link.caller);
   if (call.is_fortran) return tell_fortran_handler(fortran, call.name, position - 1);
 
   const host::Symbol name(call.family, "cblas_", call.name);
-  void* cblas = call.family == host::Family::plain ? cblas_handler(call.caller) : nullptr;
+  void* cblas = call.family == host::Family::plain ? cblas_handler(call.link.caller) : nullptr;
   if (cblas != nullptr && (is_programs_own(cblas) || !takes_cblas_errors(fortran))) {
     reinterpret_cast<CblasHandler>(cblas)(position, name.c_str(), "");
   } else if (fortran != nullptr) {
@@ -76,34 +85,34 @@ void report_bad_argument(const route::Call& call, int position) {
   }
 }
 
-#pragma GCC visibility push(default)
-extern "C" {
-
 // Callers in C often leave the length out, so it is only an upper bound.
-void xerbla_(const char* routine, const int* position, std::size_t length) {
+extern "C" [[gnu::visibility("default")]] void xerbla_(const char* routine, const int* position,
+                                                       std::size_t length) {
   const auto* end = std::find(routine, routine + std::min<std::size_t>(length, 32), '\0');
   print_complaint(trimmed({routine, end}), *position);
 }
 
-void xerbla_array_(const char* routine, const int* length, const int* position) {
-  tell_fortran_handler(fortran_handler(host::Family::plain, __builtin_return_address(0)),
+FERRYBLAS_WRAPPER void xerbla_array__wrapper(host::Caller caller, const char* routine,
+                                             const int* length, const int* position) {
+  tell_fortran_handler(fortran_handler(host::Family::plain, caller.link().caller),
                        trimmed({routine, routine + std::max(*length, 0)}), *position);
 }
+FERRYBLAS_EXPORT(xerbla_array_, helper)
 
-// When preloaded, this one comes before a library's own, and so passes the message on.
-void cblas_xerbla(int position, const char* routine, const char* format, ...) {
+FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(host::Caller /*caller*/, int position,
+                                            const char* routine, const char* format, ...) {
   std::array<char, 256> detail{};
   va_list arguments;
   va_start(arguments, format);
   std::vsnprintf(detail.data(), detail.size(), format, arguments);
   va_end(arguments);
-  void* handler = cblas_handler(__builtin_return_address(0));
-  if (handler == nullptr) return print_complaint(routine, position, detail.data());
-  reinterpret_cast<CblasHandler>(handler)(position, routine, "%s", detail.data());
+  print_complaint(routine, position, detail.data());
 }
+FERRYBLAS_EXPORT(cblas_xerbla, helper)
 
-int lsame_(const char* a, const char* b) { return upper_case(*a) == upper_case(*b) ? 1 : 0; }
+FERRYBLAS_WRAPPER int lsame__wrapper(host::Caller /*caller*/, const char* a, const char* b) {
+  return upper_case(*a) == upper_case(*b) ? 1 : 0;
 }
-#pragma GCC visibility pop
+FERRYBLAS_EXPORT(lsame_, helper)
 
 }  // namespace ferryblas::netlib

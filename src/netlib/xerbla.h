@@ -11,17 +11,22 @@ namespace ferryblas::netlib {
 // `position` counts from 1 in the CBLAS form of the call, whose first argument is the layout.
 [[gnu::cold]] void report_bad_argument(const route::Call& call, int position);
 
+// Whether the caller's library reports the bad arguments of a CBLAS call in a way of its own.
+[[gnu::cold]] bool reports_for_itself(const route::Call& call);
+
 // Stands for an argument that cannot be bad.
 inline constexpr bool any = true;
 
 // Takes a verdict on each argument in turn, and reports the first that is false.
 template <std::same_as<bool>... Verdicts>
-bool rejects(const Call& call, Verdicts... verdicts) {
+bool rejects(Call& call, Verdicts... verdicts) {
   int position = 0;
   if (((++position, verdicts) && ...)) [[likely]] {
     return false;
   }
-  if (!call.is_rehearsal) report_bad_argument(call, position);
+  if (call.is_rehearsal) return true;
+  call.is_handed_back = reports_for_itself(call);
+  if (!call.is_handed_back) report_bad_argument(call, position);
   return true;
 }
 

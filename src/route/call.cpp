@@ -1,5 +1,6 @@
 #include "route/call.h"
 
+#include "core/untouched.h"
 #include "device/driver_use.h"
 #include "device/failure.h"
 #include "host/compute.h"
@@ -8,7 +9,6 @@
 #include "route/log.h"
 #include "route/plan.h"
 #include "route/shortcut.h"
-#include "route/untouched.h"
 #include "route/work.h"
 #include "stream/stream.h"
 
@@ -56,12 +56,13 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   throw Error(message + error.what(), error.status());
 }
 
-void perform(Call& call, Shape shape, const Work& work, const Ways& ways) {
+void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways) {
   const KeepErrno keep_errno;
   device::precede_all_at_exit();
   bool lacks_host = false;
   try {
-    const host::Library* library = call.routine.bind(call.name, call.family, call.caller);
+    call.routine.enlist(call.name);
+    const host::Library* library = call.link.bind();
     lacks_host = library == nullptr;
     const Plan plan(call, shape, work, library);
     const Index start = now();
@@ -100,7 +101,7 @@ bool is_all_of(const Elementwise<T>& whole, const Elementwise<T>& part) {
 }
 
 template <template <class> class Operation, class T>
-void perform_typed(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
+void route_operation(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
   Unfinished<T> unfinished;
   const auto on_device = [&] { stream::run(operation, unfinished); };
   const auto finish = [&] {
@@ -108,24 +109,24 @@ void perform_typed(Call& call, Shape shape, const Operation<T>& operation, Task 
     const bool never_began = unfinished.empty();
     if (never_began || (only != nullptr && is_all_of(operation, *only))) return on_host();
     for (const auto& part : unfinished) {
-      std::visit([&](const auto& rest) { host::compute(*call.binding().library, rest); }, part);
+      std::visit([&](const auto& rest) { host::compute(*call.link.library, rest); }, part);
     }
   };
-  perform(call, shape, work_of(operation), {on_host, on_device, finish});
+  take_better_way(call, shape, work_of(operation), {on_host, on_device, finish});
 }
 
 template <class T>
-void perform_typed(Call& call, Shape shape, const Reduction<T>& reduction, Task on_host) {
+void route_operation(Call& call, Shape shape, const Reduction<T>& reduction, Task on_host) {
   const auto on_device = [&] { call.result = stream::run(reduction); };
-  perform(call, shape, work_of(reduction), {on_host, on_device, on_host});
+  take_better_way(call, shape, work_of(reduction), {on_host, on_device, on_host});
 }
 
 }  // namespace
 
 template <class Operation>
-void perform(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  if (!call.may_skip_routing() || !Shortcut(call.binding(), shape).take()) {
-    return perform_typed(call, shape, operation, on_host);
+void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
+  if (!call.may_skip_routing() || !Shortcut(call.link, shape).take()) {
+    return route_operation(call, shape, operation, on_host);
   }
   const KeepErrno keep_errno;
   const Index start = now();
@@ -133,11 +134,11 @@ void perform(Call& call, Shape shape, const Operation& operation, Task on_host) 
   call.routine.count(Route::host, now() - start, work_of(operation).operations);
 }
 
-#define INSTANTIATE(T)                                              \
-  template void perform(Call&, Shape, const Product<T>&, Task);     \
-  template void perform(Call&, Shape, const Solve<T>&, Task);       \
-  template void perform(Call&, Shape, const Elementwise<T>&, Task); \
-  template void perform(Call&, Shape, const Reduction<T>&, Task);
+#define INSTANTIATE(T)                                                 \
+  template void route_call(Call&, Shape, const Product<T>&, Task);     \
+  template void route_call(Call&, Shape, const Solve<T>&, Task);       \
+  template void route_call(Call&, Shape, const Elementwise<T>&, Task); \
+  template void route_call(Call&, Shape, const Reduction<T>&, Task);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::route

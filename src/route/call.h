@@ -3,6 +3,7 @@
 
 #include "core/operation.h"
 #include "core/settings.h"
+#include "host/link.h"
 #include "route/routine.h"
 
 namespace ferryblas::route {
@@ -23,18 +24,16 @@ constexpr bool is_small(Shape shape, Type type) {
 
 struct Call {
   Routine& routine;
-  const char* name;    // "dgemm"
-  const void* caller;  // an address in the code that called us
+  const char* name;  // "dgemm"
+  host::Link& link;
   host::Family family;
   bool is_fortran;
   bool is_routed = false;  // not if its arguments were bad, or it had nothing to multiply
   Reduced result = {};
 
-  const Binding& binding() const { return routine.binding(family); }
-
   // Whether a small call may go straight to the host BLAS.
   bool may_skip_routing() const {
-    return small_calls_go_straight() && binding().library.load(std::memory_order_acquire);
+    return small_calls_go_straight() && link.library.load(std::memory_order_acquire);
   }
 };
 
@@ -54,8 +53,8 @@ class Task {
 };
 
 // Does the call on the better route, and counts and logs it. `on_host` is the same work as
-// `operation`, done by the library in the call's binding. A reduction sets the call's result.
+// `operation`, done by the library in the call's link. A reduction sets the call's result.
 template <class Operation>
-void perform(Call& call, Shape shape, const Operation& operation, Task on_host);
+void route_call(Call& call, Shape shape, const Operation& operation, Task on_host);
 
 }  // namespace ferryblas::route

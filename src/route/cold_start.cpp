@@ -1,5 +1,10 @@
 #include "route/cold_start.h"
 
+#include <cmath>
+
+#include "core/settings.h"
+#include "device/driver_use.h"
+#include "host/registry.h"
 #include "route/device_state.h"
 
 namespace ferryblas::route {
@@ -25,8 +30,16 @@ void keep_first(std::atomic<const T*>& slot, const T& value) {
 }  // namespace
 
 ColdStart& ColdStart::of(const host::Library& library, Type type) {
-  static constinit std::array<std::array<ColdStart, 4>, host::family_count> all{};
-  return all[static_cast<int>(library.family)][static_cast<int>(type)];
+  struct Pair {
+    const host::Library* library;
+    std::string device;
+    std::array<ColdStart, 4> by_type{};
+  };
+  static constinit host::Registry<Pair> pairs;
+  const std::string& device = settings().device;
+  const auto is_wanted = [&](const Pair& p) { return p.library == &library && p.device == device; };
+  const auto make = [&] { return Pair{&library, device}; };
+  return pairs.find_or_add(is_wanted, make).by_type[static_cast<int>(type)];
 }
 
 const Survey& ColdStart::current() const {
@@ -51,30 +64,36 @@ void ColdStart::forgo(const Work& work, double observed) {
 }
 
 bool ColdStart::is_due(const Work& work, double expected) const {
-  if (is_warm(work.type, work.is_level3)) return true;  // only the survey is missing
-  const double cost = device_name() != nullptr ? building_kernels : current().opening;
+  if (failures_ == 0 && is_warm(work.type, work.is_level3))
+    return true;  // only the survey is missing
+  const double cost =
+      std::ldexp(is_device_open() ? building_kernels : current().opening, failures_);
   const double next = saving(work, expected, current());
   if (next > 0 && forgone_[work.is_level3] + next >= cost) return true;
   const double doubt = openings_to_doubt_the_cache * beliefs_.load()->guessed.opening;
-  return measured_ == nullptr && forgone_by_guess_ >= doubt;
+  return measured_ == nullptr && forgone_by_guess_ >= std::ldexp(doubt, failures_);
 }
 
-void ColdStart::open(const host::Library& library, Type type) {
-  if (measured_ != nullptr) return;
+bool ColdStart::open(const host::Library& library, Type type) {
+  if (measured_ != nullptr) return true;
   const double expected = survey(library, type).opening;
-  const bool was_open = device_name() != nullptr;
-  Survey found = beliefs_.load()->guessed;
+  const bool was_open = is_device_open();
+  Survey found;
   try {
     found = take_survey(library, type);
+  } catch (const device::Unavailable&) {
+    return false;  // asking cost nothing, so the next call may ask again
   } catch (const std::exception& failure) {
     warn_once("the GPU did not open, so the host BLAS takes its calls", failure);
-    found.has_gpu = false;
-    return keep_first(measured_, found);
+    ++failures_;
+    forgone_[0] = forgone_[1] = forgone_by_guess_ = 0;
+    return false;
   }
   // The first opening on a machine fills the kernel cache, and a process's second is partly paid.
   if (was_open || !beliefs_.load()->recalled) found.opening = expected;
   remember_survey(library, type, found);
   keep_first(measured_, found);
+  return true;
 }
 
 }  // namespace ferryblas::route

@@ -9,9 +9,10 @@
 
 namespace ferryblas::route {
 
-// For one host BLAS and one type. Takes no lock.
+// For one host BLAS, one device and one type. Takes no lock.
 class ColdStart {
  public:
+  // With the device that the settings name now.
   static ColdStart& of(const host::Library& library, Type type);
 
   // The measured survey if there is one, else an earlier process's, else a guess.
@@ -25,8 +26,9 @@ class ColdStart {
   // Whether to open for a call that the host would take `expected` seconds for.
   bool is_due(const Work& work, double expected) const;
 
-  // Takes the survey, unless that is done. If the GPU fails to open, the process does without it.
-  void open(const host::Library& library, Type type);
+  // Takes the survey, unless that is done. False if the GPU did not open. That may pass, so the
+  // cold start begins again, and lasts twice as long after each failure.
+  bool open(const host::Library& library, Type type);
 
  private:
   struct Beliefs {
@@ -40,6 +42,7 @@ class ColdStart {
   std::atomic<const Survey*> measured_{nullptr};
   std::array<std::atomic<double>, 2> forgone_{};  // by Work::is_level3, since the kernels differ
   std::atomic<double> forgone_by_guess_{0};
+  std::atomic<int> failures_{0};
 };
 
 }  // namespace ferryblas::route

@@ -6,8 +6,10 @@
 #include <atomic>
 #include <cstdio>
 
+#include "core/settings.h"
 #include "device/catalog.h"
 #include "device/driver_use.h"
+#include "host/registry.h"
 
 namespace ferryblas::route {
 namespace {
@@ -16,10 +18,22 @@ constexpr int failures_to_give_up = 3;
 
 // An atfork handler would miss a fork that is under way while the handler is being registered.
 constinit std::atomic<pid_t> owner{0};
-constinit std::atomic<const char*> name{nullptr};
-constinit std::array<std::array<std::atomic<bool>, 2>, 4> warm{};
-constinit std::atomic<int> failures_in_a_row{0};
+constinit std::atomic<const char*> latest_name{nullptr};
 constinit std::atomic<bool> warned{false};
+
+struct State {
+  std::string setting;
+  std::atomic<const char*> name{nullptr};
+  std::array<std::array<std::atomic<bool>, 2>, 4> warm{};
+  std::atomic<int> failures_in_a_row{0};
+};
+
+State& state() {
+  static constinit host::Registry<State> states;
+  const std::string& setting = settings().device;
+  return states.find_or_add([&](const State& known) { return known.setting == setting; },
+                            [&] { return State{setting}; });
+}
 
 }  // namespace
 
@@ -30,23 +44,29 @@ bool claim_device() {
   return owner == self;
 }
 
-const char* device_name() { return name; }
+const char* device_name() { return latest_name; }
 
-bool is_warm(Type type, bool level3) { return warm[static_cast<int>(type)][level3]; }
-void mark_warm(Type type, bool level3) { warm[static_cast<int>(type)][level3] = true; }
+bool is_device_open() { return state().name != nullptr; }
+
+bool is_warm(Type type, bool level3) { return state().warm[static_cast<int>(type)][level3]; }
+void mark_warm(Type type, bool level3) { state().warm[static_cast<int>(type)][level3] = true; }
 
 void note_device_success(Type type, bool level3) {
-  failures_in_a_row = 0;
+  State& used = state();
+  used.failures_in_a_row = 0;
   mark_warm(type, level3);
-  if (name == nullptr) name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
+  if (used.name == nullptr) {
+    used.name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
+  }
+  latest_name = used.name.load();
 }
 
 void note_device_failure(const char* routine, const std::exception& failure) {
-  ++failures_in_a_row;
+  ++state().failures_in_a_row;
   warn_once("finishing " + std::string(routine) + " on the host BLAS", failure);
 }
 
-bool is_device_given_up() { return failures_in_a_row >= failures_to_give_up; }
+bool is_device_given_up() { return state().failures_in_a_row >= failures_to_give_up; }
 
 void warn_once(const std::string& consequence, const std::exception& failure) {
   if (dynamic_cast<const device::Unavailable*>(&failure) != nullptr) return;

@@ -1,4 +1,5 @@
-// What this process knows about its device without asking OpenCL. Takes no lock.
+// What this process knows about its device without asking OpenCL. It starts afresh when the
+// settings name another device. Takes no lock.
 #pragma once
 
 #include <exception>
@@ -12,8 +13,10 @@ namespace ferryblas::route {
 // driver's threads are then gone, and its locks may be held.
 bool claim_device();
 
-// The name of the device that was opened first, or null.
+// The name of the device that was used last, or null.
 const char* device_name();
+
+bool is_device_open();
 
 // Whether building the kernels of level 3, or of the other levels, has been paid for.
 bool is_warm(Type type, bool level3);

@@ -9,8 +9,9 @@
 #include <cstring>
 #include <vector>
 
+#include "core/untouched.h"
+#include "host/services.h"
 #include "route/device_state.h"
-#include "route/untouched.h"
 #include "stream/stream.h"
 
 namespace ferryblas::route {
@@ -56,9 +57,12 @@ std::string summary_rows() {
 
 // Runs after the program's own exit handlers, so their calls are in it.
 [[gnu::destructor]] void print_summary() {
-  if (Routine::first() == nullptr || settings().log != Log::summary) return;
-  const std::string rows = summary_rows();
+  const std::vector<host::Service> services = host::services();
+  if ((Routine::first() == nullptr && services.empty()) || settings().log != Log::summary) return;
+  std::string rows = summary_rows();
+  for (const host::Service& service : services) rows += service.line();
   if (rows.empty()) return;
+  tell_launcher();  // calls that are passed on untouched have not
   const char* device = device_name();
   dprintf(STDERR_FILENO,
           "ferryblas: summary (device: %s, %" PRIu64

@@ -1,12 +1,12 @@
 #include "route/plan.h"
 
+#include "core/untouched.h"
 #include "ferryblas_error.h"
 #include "route/call_class.h"
 #include "route/clock.h"
 #include "route/cold_start.h"
 #include "route/device_state.h"
 #include "route/experience.h"
-#include "route/untouched.h"
 
 namespace ferryblas::route {
 namespace {
@@ -26,7 +26,7 @@ double seconds_to_wait() { return calls_queued > 0 ? in_seconds(std::abs(queue_e
 }  // namespace
 
 Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
-    : work_(work), shortcut_(call.binding(), shape) {
+    : work_(work), shortcut_(call.link, shape) {
   const Settings& chosen = settings();
   if (library == nullptr) {
     if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
@@ -77,8 +77,9 @@ Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& li
       return {Route::host, "cold start"};
     }
     const KeepFloatingPoint keep;
-    cold_start.open(library, work_.type);
+    const bool is_open = cold_start.open(library, work_.type);
     is_opening = false;
+    if (!is_open) return {Route::host, "device unavailable"};
     consult_model(call, shape, library);
   }
   if (!cold_start.survey(library, work_.type).has_gpu) return {Route::host, "no GPU"};

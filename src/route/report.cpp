@@ -28,7 +28,7 @@ std::optional<Index> order_from_which_gpu_wins(Type type) {
   if (library == nullptr) return std::nullopt;
   claim_or_throw();
   ColdStart& cold_start = ColdStart::of(*library, type);
-  cold_start.open(*library, type);
+  if (!cold_start.open(*library, type)) throw Error("the GPU did not open");
   const Survey& survey = cold_start.survey(*library, type);
   std::optional<Index> order = survey.has_gpu ? winning_order(type, survey.machine) : std::nullopt;
   while (order && is_small({*order, *order, *order}, type)) ++*order;

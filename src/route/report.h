@@ -3,16 +3,18 @@
 
 #include <optional>
 
-#include "host/library.h"
+#include "core/settings.h"
+#include "host/installed.h"
 
 namespace ferryblas::route {
 
 // Pays the cold start of `type` now. Throws an Error if no device will do.
 void open_device(Type type);
 
-// The host BLAS of a program that uses the plain names, with its path, kind and threads(). Null if
-// there is none.
-inline const host::Library* host_blas() { return host::library(host::Family::plain); }
+// The host of a caller that has no BLAS of its own. Null if there is none.
+inline const host::Library* host_blas() {
+  return settings().forbids_host_blas() ? nullptr : host::default_library(host::Family::plain);
+}
 
 // Measures both routes, and gives the order from which auto expects the GPU to win a square gemm.
 // Nothing if it never does, or there is no GPU for `type`, or no host BLAS to compare with.

@@ -1,9 +1,5 @@
 #include "route/routine.h"
 
-#include "core/fork.h"
-#include "core/settings.h"
-#include "route/untouched.h"
-
 namespace ferryblas::route {
 namespace {
 
@@ -20,31 +16,6 @@ void Routine::enlist(const char* name) {
 }
 
 Routine* Routine::first() { return newest; }
-
-void Routine::check_caller(host::Family family, const void* caller) {
-  if (family != host::Family::plain || caller_checked_) return;
-  const KeepErrno keep_errno;
-  const ForkDeferred deferred;
-  host::refuse_wide_caller(caller);
-  caller_checked_ = true;
-}
-
-const host::Library* Routine::bind(const char* name, host::Family family, const void* caller) {
-  Binding& binding = bindings_[static_cast<int>(family)];
-  if (binding.library != nullptr && !settings().forbids_host_blas()) return binding.library;
-
-  const KeepFloatingPoint keep;  // loading a library runs its constructors
-  const ForkDeferred deferred;
-  enlist(name);
-  check_caller(family, caller);
-  const host::Library* library = host::library(family);
-  if (library != nullptr) {
-    binding.fortran = library->fortran(name);
-    binding.cblas = library->cblas(name);
-    binding.library = library;
-  }
-  return library;
-}
 
 void Routine::Line::count_stranger(std::uintptr_t thread) {
   std::uintptr_t nobody = 0;

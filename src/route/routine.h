@@ -1,11 +1,9 @@
-// What the library keeps for each routine: the host's entry points, and counters.
+// What the library keeps for each routine: its counters.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstdint>
-
-#include "host/library.h"
 
 namespace ferryblas::route {
 
@@ -17,17 +15,6 @@ struct Counts {
   std::uint64_t operations = 0;
 };
 
-// A routine in one host BLAS. The entry points are valid once `library` is set.
-struct Binding {
-  std::atomic<const host::Library*> library{nullptr};
-  std::atomic<void*> fortran{nullptr};
-  std::atomic<void*> cblas{nullptr};
-
-  void* entry(bool is_fortran) const {
-    return (is_fortran ? fortran : cblas).load(std::memory_order_acquire);
-  }
-};
-
 // All zeros until its first call, so that the routines cost nothing to load. Takes no lock.
 class Routine {
  public:
@@ -36,13 +23,8 @@ class Routine {
   Routine* next() const { return next_; }
   const char* name() const { return name_; }
 
-  const Binding& binding(host::Family family) const { return bindings_[static_cast<int>(family)]; }
-
-  // Throws if the routine's first caller passes 64-bit integers under a plain name.
-  void check_caller(host::Family family, const void* caller);
-
-  // Looks the routine up in the host BLAS if that is still to do. Returns that library, or null.
-  const host::Library* bind(const char* name, host::Family family, const void* caller);
+  // Puts it on that list, if it is not there yet.
+  void enlist(const char* name);
 
   // Counts a small call. A locked addition waits for the stores before it, so each thread claims a
   // line of its own. The first form gives up if this thread has none.
@@ -62,7 +44,6 @@ class Routine {
   void reset_counts();
 
  private:
-  void enlist(const char* name);
   std::uint64_t small_calls() const;
 
   using Counter = std::atomic<std::uint64_t>;
@@ -87,10 +68,8 @@ class Routine {
     return small_calls_[static_cast<std::uint32_t>(thread >> 12) % lines];
   }
 
-  std::array<Binding, host::family_count> bindings_{};
   std::atomic<const char*> name_{nullptr};
   Routine* next_ = nullptr;
-  std::atomic<bool> caller_checked_{false};
   Counter small_calls_at_reset_{0};
   std::array<Totals, 2> totals_{};
   std::array<Line, lines> small_calls_{};

@@ -18,8 +18,8 @@ class Shortcut {
   // Whether a call that took `host` seconds has earned one, if the device would take `device`.
   static bool is_earned(double host, double device) { return host < 150e-6 && 1.5 * host < device; }
 
-  Shortcut(const Binding& routine, Shape shape)
-      : tag_(class_key({reinterpret_cast<std::uintptr_t>(&routine)}, shape) & ~calls_granted) {}
+  Shortcut(const host::Link& link, Shape shape)
+      : tag_(class_key({reinterpret_cast<std::uintptr_t>(&link)}, shape) & ~calls_granted) {}
 
   void grant() const { slot().store(tag_ | calls_granted, std::memory_order_relaxed); }
 

@@ -13,6 +13,7 @@
 #include "device/catalog.h"
 #include "ferryblas_error.h"
 #include "host/compute.h"
+#include "host/registry.h"
 #include "route/clock.h"
 #include "route/device_state.h"
 
@@ -49,25 +50,31 @@ double measure_host(const host::Library& library, T zero) {
   return rate;
 }
 
+// Throws if the drivers could not be asked, which is not to say that they have no GPU.
 const device::Description* gpu_for(Type type) {
+  const auto& devices = device::catalog();
   try {
-    const device::Description& chosen = device::catalog()[device::choose(is_double(type)).index];
+    const device::Description& chosen = devices[device::choose(is_double(type)).index];
     return chosen.is_gpu ? &chosen : nullptr;
   } catch (const Error&) {
     return nullptr;
   }
 }
 
-// The device's rates serve every host BLAS of the process.
-const stream::Rates& device_rates(Type type) {
-  static constinit std::array<std::atomic<const stream::Rates*>, 4> measured{};
-  auto& slot = measured[static_cast<int>(type)];
-  const stream::Rates* known = slot;
-  if (known == nullptr) {
-    auto fresh = std::make_unique<stream::Rates>(stream::measure(type));
-    if (slot.compare_exchange_strong(known, fresh.get())) known = fresh.release();
-  }
-  return *known;
+// A device's rates serve every host BLAS of the process.
+const stream::Rates& device_rates(const device::Description* gpu, Type type) {
+  struct Measured {
+    const device::Description* gpu;
+    Type type;
+    stream::Rates rates;
+  };
+  static constinit host::Registry<Measured> known;
+  const auto is_wanted = [&](const Measured& m) { return m.gpu == gpu && m.type == type; };
+  return known.find_or_add(is_wanted,
+                           [&] {
+                             return Measured{gpu, type, stream::measure(type)};
+                           })
+      .rates;
 }
 
 // One file for each way in which this machine is used.
@@ -150,7 +157,7 @@ Survey take_survey(const host::Library& library, Type type) {
   const device::Description* gpu = gpu_for(type);
   survey.has_gpu = gpu != nullptr;
   if (gpu != nullptr) {
-    survey.machine.device = device_rates(type);
+    survey.machine.device = device_rates(gpu, type);
     note_device_success(type, true);
     survey.machine.compute_units = static_cast<double>(gpu->compute_units);
     // Last, because a host's threads spin for a while afterwards and would slow the copy threads.

@@ -1,7 +1,5 @@
 """Whole programs as hosts: Python, programs that load and unload us, and one on libblas64."""
 
-import signal
-
 import pytest
 from harness import BUILD, SYSTEM_PYTHON, run
 
@@ -73,11 +71,7 @@ def test_a_library_calls_while_it_is_loaded_and_unloaded():
     assert lines[1:] == [f"{moment}: 14 on the device" for moment in moments[1:]]
 
 
-# The low 32 bits of these are 3, 3, 0 and negative.
-@pytest.mark.parametrize("length", [3, 2**32 + 3, 2**32, 2**31])
-def test_a_program_on_libblas64_is_refused(length):
-    wide = BUILD / "bin/guest_wide"
-    assert run(wide, 3).stdout == "3\n"
-    result = run(wide, length, env=PRELOADED, status=-signal.SIGABRT)
-    assert result.stdout == ""
-    assert "libblas64" in result.stderr and "64-bit integers" in result.stderr
+# The low 32 bits of the second are 3 too.
+@pytest.mark.parametrize("length", [3, 3 - 2**32])
+def test_a_program_on_libblas64_gets_its_answers(length):
+    assert run(BUILD / "bin/guest_wide", length, env=PRELOADED).stdout == f"{max(length, 0)}\n"

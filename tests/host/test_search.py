@@ -2,14 +2,30 @@
 
 import re
 import shutil
-import signal
 from pathlib import Path
 
 import pytest
 from harness import SYSTEM_PYTHON, run
-from native import OPENBLAS, PRELOAD, REFERENCE, SHARED, STAND_IN, WIDE_REFERENCE, build, linked_to
+from native import (
+    OPENBLAS,
+    PRELOAD,
+    REFERENCE,
+    SHARED,
+    STAND_IN,
+    SYSTEM,
+    WIDE_REFERENCE,
+    build,
+    linked_to,
+)
 
 CALL_MODULE = "import ctypes, sys; ctypes.CDLL(sys.argv[1], ctypes.RTLD_{}).main()"
+TUNED = [
+    "libopenblas.so.0",
+    "libblis.so.4",
+    "libflexiblas.so.3",
+    "libmkl_rt.so.2",
+    "libmkl_rt.so.3",
+]
 
 # What the program is linked to, and how we come between.
 WAYS = {
@@ -48,7 +64,7 @@ def is_openblas(path):
 
 def hiding_openblas(folder, env):
     """The loader gives up on a name at the first file of that name that is no library."""
-    for name in ["libopenblas.so.0", "libblis.so.4", "libflexiblas.so.3", "libmkl_rt.so.2"]:
+    for name in TUNED:
         (folder / name).write_text("not a library")
     return env | {"LD_LIBRARY_PATH": f"{folder}:{env.get('LD_LIBRARY_PATH', folder)}"}
 
@@ -67,10 +83,12 @@ def test_openblas_is_preferred_but_the_setting_wins(way, scope, tmp_path):
 @pytest.mark.parametrize(
     "way", ["linked", "standing in", "over the reference", "over our stand-in"]
 )
-def test_without_a_tuned_blas_the_reference_serves(way, tmp_path):
+def test_without_a_tuned_blas_the_callers_or_the_systems_serves(way, tmp_path):
     library, env = WAYS[way]
-    command = program(tmp_path, library)
-    assert host_of(command, hiding_openblas(tmp_path, env)) == (REFERENCE.resolve(), [])
+    host, complaints = host_of(program(tmp_path, library), hiding_openblas(tmp_path, env))
+    others = [] if way == "over the reference" else SYSTEM.glob("blis-*/libblas.so.3")
+    assert host in [path.resolve() for path in [REFERENCE, *others]]
+    assert not complaints
 
 
 @pytest.mark.parametrize("scope", [None, "LOCAL"])
@@ -96,11 +114,3 @@ def test_a_blas_with_wide_integers_is_never_the_host(tmp_path):
     load_wide = f"import ctypes; ctypes.CDLL('{WIDE_REFERENCE}'); " + CALL_MODULE.format("LOCAL")
     module = build(tmp_path / "calls", "host/calls.c", *SHARED, *linked_to(REFERENCE))
     assert host_of([SYSTEM_PYTHON, "-c", load_wide, module], env) == (REFERENCE.resolve(), [])
-
-
-@pytest.mark.parametrize("scope", [None, "LOCAL"])
-def test_a_program_with_wide_integers_is_refused(scope, tmp_path):
-    command = program(tmp_path, WIDE_REFERENCE, scope)
-    result = run(*command, env={"LD_PRELOAD": PRELOAD}, status=-signal.SIGABRT)
-    assert re.search("cblas_dgemm: .*libblas64.* 64-bit integers", result.stderr)
-    assert result.stdout == ""

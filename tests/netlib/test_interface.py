@@ -56,7 +56,7 @@ def test_the_preloaded_library_adds_the_names_of_wheels_and_hides_no_xerbla():
         for name in BLAS - HELPERS
         for spelling in ["scipy_{}", "{}64_", "scipy_{}64_"]
     }
-    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | renamed | OURS
+    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | renamed | OURS | {"__gmon_start__"}
 
 
 @pytest.mark.parametrize("library", [PRELOAD, STAND_IN], ids=lambda path: path.name)

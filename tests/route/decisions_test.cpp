@@ -233,8 +233,8 @@ TEST_CASE("Only a short call that the host wins clearly earns a shortcut") {
 }
 
 TEST_CASE("A shortcut serves a limited number of calls, of its own routine and size") {
-  static const Binding routine;
-  static const Binding another;
+  static const host::Link routine;
+  static const host::Link another;
   Shortcut(routine, {128, 128, 128}).grant();
   CHECK_FALSE(Shortcut(another, {128, 128, 128}).take());
   for (Index k = 192; k < Index{1} << 40; k *= 2)

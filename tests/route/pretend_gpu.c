@@ -1,8 +1,10 @@
-/* Preloaded, it makes every OpenCL device say that it is a GPU. */
+/* Preloaded, it makes every OpenCL device say that it is a GPU. While PRETEND_FULL is set, none
+ * opens. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void* value,
                        size_t* length) {
@@ -10,4 +12,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
   const cl_int status = ask(device, key, size, value, length);
   if (key == CL_DEVICE_TYPE && value != NULL) *(cl_device_type*)value = CL_DEVICE_TYPE_GPU;
   return status;
+}
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
+                           const cl_device_id* devices,
+                           void (*notify)(const char*, const void*, size_t, void*), void* data,
+                           cl_int* status) {
+  __typeof__(clCreateContext)* create = dlsym(RTLD_NEXT, "clCreateContext");
+  if (getenv("PRETEND_FULL") == NULL)
+    return create(properties, count, devices, notify, data, status);
+  *status = CL_OUT_OF_RESOURCES;
+  return NULL;
 }

@@ -89,6 +89,38 @@ def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, tmp
     assert verdicts(process("dgemm(768)", **gpu, **slow_host)) == ["device (faster)"]
 
 
+def test_a_refusal_during_dlopen_is_not_remembered(process, gpu, tmp_path):
+    module = build(tmp_path / "module.so", "route/open_on_load.c", *SHARED, *linked_to(PRELOAD))
+    snippet = f"""
+assert ctypes.c_int.in_dll(ctypes.CDLL("{module}"), "status").value == -1
+assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("*/rates/*"))
+while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 10: dgemm(256)"""
+    assert " device (faster)" in process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
+
+
+def test_a_gpu_that_was_full_is_tried_again_but_not_at_once(process, gpu, tmp_path):
+    snippet = """
+assert blas.ferryblas_open_device(b"d") == -1
+del os.environ["PRETEND_FULL"]
+while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 10: dgemm(256)"""
+    log = process(snippet, **gpu, **slowed(REFERENCE, tmp_path), PRETEND_FULL=1)
+    warning, _, calls = log.split("\n", 2)
+    assert "the GPU did not open" in warning
+    assert verdicts(calls)[:2] == ["host (cold start)"] * 2
+    assert verdicts(calls)[-1] == "device (faster)"
+
+
+def test_another_device_gets_rates_of_its_own(process, gpu, machine):
+    snippet = """
+for name in b"pthread", b"basic":
+    assert blas.ferryblas_set(b"device", name) == blas.ferryblas_open_device(b"d") == 0
+    assert blas.ferryblas_device_name().startswith(name)"""
+    process(snippet, **gpu, POCL_DEVICES="pthread basic")
+    first, second = machine["XDG_CACHE_HOME"].glob("*/rates/*")
+    latency = -8
+    assert first.read_text().split()[latency] != second.read_text().split()[latency]
+
+
 def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
     process, gpu, tmp_path
 ):

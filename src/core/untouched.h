@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <cfenv>
 
-namespace ferryblas::route {
+namespace ferryblas {
 
 class KeepErrno {
  public:
@@ -48,4 +48,4 @@ class KeepFloatAndDouble {
 using KeepFloatAndDouble = KeepFloatingPoint;
 #endif
 
-}  // namespace ferryblas::route
+}  // namespace ferryblas

@@ -1,0 +1,20 @@
+// The hosts of callers that do not keep their own. Each is searched for on first need, and kept.
+#pragma once
+
+#include "host/library.h"
+
+namespace ferryblas::host {
+
+// The library that FERRYBLAS_HOST_BLAS names, or null.
+const Library* library_from_setting();
+
+// A tuned BLAS that the loader finds by its usual name, or null.
+const Library* installed_tuned_library();
+
+// For a caller with no other BLAS. Null if there is none.
+const Library* default_library(Family family);
+
+// The same for a LAPACK routine, by its symbol.
+void* default_lapack_routine(Family family, const char* symbol);
+
+}  // namespace ferryblas::host

@@ -1,0 +1,45 @@
+#include "host/services.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "core/settings.h"
+#include "host/link.h"
+#include "host/modules.h"
+#include "host/registry.h"
+
+namespace ferryblas::host {
+namespace {
+
+constinit Registry<Service> known;
+
+}  // namespace
+
+std::string Service::line() const {
+  return "ferryblas host of " + module + ": " + host + " (" + remark + ")\n";
+}
+
+void note_service(const Link& link, std::string host, std::string remark) {
+  // Such a caller is as a rule a foreign-function layer, and has the default host.
+  if (!link.has_slot && link.next == nullptr) return;
+  const std::string module = Module::holding(link.caller).path();
+  const Service service{module.empty() ? program_invocation_name : module, std::move(host),
+                        std::move(remark)};
+  known.find_or_add([&](const Service& other) { return other == service; },
+                    [&] {
+                      if (settings().log == Log::calls) {
+                        dprintf(STDERR_FILENO, "%s", service.line().c_str());
+                      }
+                      return service;
+                    });
+}
+
+std::vector<Service> services() {
+  std::vector<Service> all;
+  known.for_each([&](const Service& service) { all.push_back(service); });
+  return all;
+}
+
+}  // namespace ferryblas::host

@@ -1,0 +1,15 @@
+// Telling callers apart.
+//
+// A return address misleads after a tail call, so a module is known by the slots that the loader
+// has bound to us: each is pointed at the thunk of a Link of its own. Only a caller with no such
+// slot, such as one that asked dlsym, is known by its return address.
+#pragma once
+
+namespace ferryblas::host {
+
+// Takes over the slots of the objects that have been loaded since the last time, if `starting` lies
+// in one of them. It must be about to run its constructors, so that the loader is done with all of
+// them and is loading no others.
+void take_over_new_slots(const void* starting);
+
+}  // namespace ferryblas::host

@@ -1,0 +1,107 @@
+#include "host/stubs.h"
+
+#include "host/link.h"
+
+namespace ferryblas::host {
+
+// The offsets in the code below.
+static_assert(offsetof(Export, by_address) == 0 && sizeof(Export) == 48);
+static_assert(offsetof(Link, target) == 0 && offsetof(Link, wrapper) == 8 &&
+              offsetof(Link, begin) == 16 && offsetof(Link, end) == 24 &&
+              offsetof(Link, sibling) == 32 && sizeof(Link) == 128);
+
+#define TEXT(number) #number
+#define AS_TEXT(macro) TEXT(macro)
+
+asm(".set link_count, " AS_TEXT(FERRYBLAS_LINKS) R"(
+  .pushsection .text
+
+  .macro entry name
+  .balign 16
+  .globl \name
+  .hidden \name
+  .type \name, %function
+\name:
+  .endm
+)"
+#if defined(__x86_64__)
+                                                 // An Export is in r10, and a Link in r11.
+                                                 R"(
+  .macro ask function
+  sub $184, %rsp
+  .cfi_adjust_cfa_offset 184
+  .set at, 0
+  .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+  movups %\register, at(%rsp)
+  .set at, at + 16
+  .endr
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  mov %\register, at(%rsp)
+  .set at, at + 8
+  .endr
+  mov %r11, %rdi
+  mov 184(%rsp), %rsi
+  call \function
+  mov %rax, %r11
+  mov %rdx, %r10
+  .set at, 0
+  .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+  movups at(%rsp), %\register
+  .set at, at + 16
+  .endr
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  mov at(%rsp), %\register
+  .set at, at + 8
+  .endr
+  add $184, %rsp
+  .cfi_adjust_cfa_offset -184
+  jmp *%r10
+  .endm
+
+  .cfi_startproc
+  entry ferryblas_find_link
+  mov %r10, -8(%rsp)
+  mov (%r10), %r11
+  mov (%rsp), %r10
+1:
+  test %r11, %r11
+  jz 3f
+  cmp 16(%r11), %r10
+  jb 2f
+  cmp 24(%r11), %r10
+  jae 2f
+  jmp *(%r11)
+2:
+  mov 32(%r11), %r11
+  jmp 1b
+3:
+  mov -8(%rsp), %r11
+  ask ferryblas_jump_for_address
+
+  entry ferryblas_first_call
+  endbr64
+  ask ferryblas_jump_for_link
+
+  entry ferryblas_enter_wrapper
+  endbr64
+  movaps %xmm2, %xmm3
+  movaps %xmm1, %xmm2
+  movaps %xmm0, %xmm1
+  movq %r11, %xmm0
+  jmp *8(%r11)
+
+  entry ferryblas_thunks
+  .set at, 0
+  .rept link_count
+  endbr64
+  lea ferryblas_links + at(%rip), %r11
+  jmp *(%r11)
+  .balign 16
+  .set at, at + 128
+  .endr
+  .cfi_endproc
+)"
+#endif
+                                                 ".popsection");
+
+}  // namespace ferryblas::host
