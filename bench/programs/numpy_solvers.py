@@ -17,13 +17,12 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 
-def solve(a: Array) -> Any:
-    return np.linalg.solve(a, a[:, 0])
-
-
 # Each call, and how its result gives back A x.
 CALLS: dict[str, tuple[Callable[[Array], Any], Callable[[Array, Any, Array], Any]]] = {
-    "solve": (solve, lambda a, y, x: a @ x + (a @ y - a[:, 0]) * np.linalg.norm(x)),
+    "solve": (
+        lambda a: np.linalg.solve(a, a[:, 0]),
+        lambda a, y, x: a @ x + (a @ y - a[:, 0]) * np.linalg.norm(x),
+    ),
     "inv": (np.linalg.inv, lambda a, inverse, x: a @ (inverse @ (a @ x))),
     "cholesky": (np.linalg.cholesky, lambda a, low, x: low @ (x @ low)),
     "qr": (np.linalg.qr, lambda a, qr, x: qr[0] @ (qr[1] @ x)),
@@ -77,18 +76,18 @@ def measure_all(options: argparse.Namespace) -> None:
     print(json.dumps([measure(name, options.size, options.repeats) for name in options.calls]))
 
 
-def measured_with(**variables: str) -> Any:
+def measured_with(**variables: str) -> list[dict[str, float]]:
     command = [sys.executable, __file__, *sys.argv[1:], "--measure"]
     done = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, check=False)
     if done.returncode != 0:
         sys.exit(f"The measurement failed with status {done.returncode}")
-    return json.loads(done.stdout)
+    return list(json.loads(done.stdout))
 
 
 def compare(options: argparse.Namespace) -> None:
     print(f"NumPy {np.__version__}, n = {options.size}, {os.cpu_count()} cores", flush=True)
     ours = measured_with(LD_PRELOAD=str(options.library.resolve()), FERRYBLAS_ON_ERROR="throw")
-    absent = [{"ms": np.nan, "error": 0}] * len(ours)
+    absent = [{"ms": float("nan"), "error": 0.0}] * len(ours)
     alone = absent if options.only_preloaded else measured_with(LD_PRELOAD="")
     print(f"{'ms':<10}{'alone':>10}{'preloaded':>10}{'speed-up':>10}{'error':>10}{'kernels':>9}")
     for name, before, after in zip(options.calls, alone, ours, strict=True):

@@ -54,23 +54,33 @@ void print_host_blas() {
   }
 }
 
-// Which square products go to the device, once it is open.
-std::string device_takes(Type type) {
+// Which square products, or calls of `solver`, go to the device once it is open.
+std::string device_takes(Type type, route::SquareEffort solver = nullptr) {
   if (settings().mode == Mode::host) return "none (mode is host)";
   if (settings().mode == Mode::device) return "all (mode is device)";
   if (route::host_blas() == nullptr) return "all (no host BLAS)";
+  if (solver != nullptr &&
+      host::default_lapack_routine(host::Family::plain, "dgetrf_") == nullptr) {
+    return "all (no host LAPACK)";
+  }
   if (!device::catalog()[device::choose(is_double(type)).index].is_gpu) return "none (not a GPU)";
-  const auto order = route::order_from_which_gpu_wins(type);
+  const auto order = route::order_from_which_gpu_wins(type, solver);
   return order ? "n >= " + std::to_string(*order) : "none (host is faster)";
 }
 
-void print_products() {
+void print_routines() {
+  constexpr std::pair<const char*, route::SquareEffort> solvers[] = {
+      {"getrf", [](Index n) { return route::effort::lu(n, n); }},
+      {"potrf", route::effort::cholesky}};
   std::printf("\n  %-7s  %-22s %s\n", "routine", "the device takes", "kernel");
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     try {
       const std::string sizes = device_takes(type);
       const std::string kernel = stream::kernel_in_use(type);
       std::printf("  %cgemm    %-22s %s\n", letter(type), sizes.c_str(), kernel.c_str());
+      for (const auto& [routine, effort] : solvers) {
+        std::printf("  %c%-7s %s\n", letter(type), routine, device_takes(type, effort).c_str());
+      }
     } catch (const Error& error) {
       std::printf("  %cgemm    %s\n", letter(type), error.what());
     }
@@ -103,7 +113,7 @@ void define_info(CLI::App& command, bool nvidia_is_unregistered) {
   command.callback([=] {
     const bool has_device = print_devices();
     print_host_blas();
-    if (has_device) print_products();
+    if (has_device) print_routines();
     print_nvidia_advice(nvidia_is_unregistered);
   });
 }

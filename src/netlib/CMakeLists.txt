@@ -1,4 +1,5 @@
-# Both libraries hold the same code. Their version scripts decide which names each one shows.
+# Both libraries hold the same BLAS, and their version scripts decide which names each one shows.
+# Only libferryblas.so has LAPACK.
 add_library(ferryblas_netlib OBJECT exports.cpp control.cpp xerbla.cpp)
 target_link_libraries(ferryblas_netlib PRIVATE ferryblas_route)
 # -O3 would clone each routine for each of its names.
@@ -16,6 +17,9 @@ endfunction()
 
 add_blas(ferryblas libferryblas.map)
 target_sources(ferryblas PRIVATE on_load.cpp)
+file(GLOB lapack_sources CONFIGURE_DEPENDS lapack/*.cpp)
+target_sources(ferryblas PRIVATE ${lapack_sources})
+target_compile_options(ferryblas PRIVATE $<$<CONFIG:Release>:-O2>)
 add_blas(ferryblas_blas libblas.map)
 set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)

@@ -4,6 +4,7 @@
 #include "device/driver_use.h"
 #include "device/failure.h"
 #include "host/compute.h"
+#include "lapack/arguments.h"
 #include "route/clock.h"
 #include "route/device_state.h"
 #include "route/log.h"
@@ -32,10 +33,13 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   } catch (const device::Unavailable&) {
     if (library == nullptr) throw;
     mishap = "device unavailable";
+  } catch (const lapack::InputLost&) {
+    throw;
   } catch (const std::exception& failure) {
+    // The BLAS shrinks its tiles, so only a solver can be too large for a device that is sound.
     const auto* error = dynamic_cast<const Error*>(&failure);
-    const bool nothing_fits =
-        settings().mode == Mode::automatic && error != nullptr && device::is_out_of_memory(*error);
+    const bool nothing_fits = (settings().mode == Mode::automatic || work.effort) &&
+                              error != nullptr && device::is_out_of_memory(*error);
     if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
     if (!nothing_fits) note_device_failure(call.name, failure);
     mishap = nothing_fits ? "device full" : "device failed";
@@ -44,14 +48,17 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   return mishap;
 }
 
-[[noreturn]] void throw_with_context(const Call& call, const Error& error, bool lacks_host) {
+[[noreturn]] void throw_with_context(const Call& call, const Work& work, const Error& error,
+                                     bool lacks_host) {
   const host::Symbol symbol = call.is_fortran ? host::Symbol(call.family, call.name, "_")
                                               : host::Symbol(call.family, "cblas_", call.name);
   std::string message = std::string(symbol.c_str()) + ": ";
-  if (lacks_host && error.status() == 0) {
-    message +=
-        "there is no host BLAS (install OpenBLAS, such as Debian's libopenblas0, or set "
-        "FERRYBLAS_HOST_BLAS to the path of a BLAS), and ";
+  if (lacks_host && (error.status() == 0 || (work.effort && device::is_out_of_memory(error)))) {
+    const std::string kind = work.effort ? "LAPACK" : "BLAS";
+    message += "there is no host " + kind +
+               " (install OpenBLAS, such as Debian's libopenblas0, or set "
+               "FERRYBLAS_HOST_BLAS to the path of a " +
+               kind + "), and ";
   }
   throw Error(message + error.what(), error.status());
 }
@@ -62,7 +69,8 @@ void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways
   bool lacks_host = false;
   try {
     call.routine.enlist(call.name);
-    const host::Library* library = call.link.bind();
+    const bool lacks_routine = work.effort && call.link.fortran == nullptr;
+    const host::Library* library = lacks_routine ? nullptr : call.link.bind();
     lacks_host = library == nullptr;
     const Plan plan(call, shape, work, library);
     const Index start = now();
@@ -76,7 +84,7 @@ void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways
     call.routine.count(route, elapsed, work.operations);
     log_call(call, shape, route, mishap == nullptr ? plan.reason() : mishap, elapsed);
   } catch (const Error& error) {
-    throw_with_context(call, error, lacks_host);
+    throw_with_context(call, work, error, lacks_host);
   }
 }
 
@@ -121,17 +129,28 @@ void route_operation(Call& call, Shape shape, const Reduction<T>& reduction, Tas
   take_better_way(call, shape, work_of(reduction), {on_host, on_device, on_host});
 }
 
+bool has_shortcut(const Call& call, Shape shape) {
+  return call.may_skip_routing() && Shortcut(call.link, shape).take();
+}
+
+void take_shortcut(const Call& call, Index operations, Task on_host) {
+  const KeepErrno keep_errno;
+  const Index start = now();
+  on_host();
+  call.routine.count(Route::host, now() - start, operations);
+}
+
 }  // namespace
 
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  if (!call.may_skip_routing() || !Shortcut(call.link, shape).take()) {
-    return route_operation(call, shape, operation, on_host);
-  }
-  const KeepErrno keep_errno;
-  const Index start = now();
-  on_host();
-  call.routine.count(Route::host, now() - start, work_of(operation).operations);
+  if (has_shortcut(call, shape)) return take_shortcut(call, work_of(operation).operations, on_host);
+  route_operation(call, shape, operation, on_host);
+}
+
+void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task on_device) {
+  if (has_shortcut(call, shape)) return take_shortcut(call, work.operations, on_host);
+  take_better_way(call, shape, work, {on_host, on_device, on_host});
 }
 
 #define INSTANTIATE(T)                                                 \

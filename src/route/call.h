@@ -1,4 +1,4 @@
-// One call of a BLAS routine, on its way to the host or the device.
+// One call of a BLAS or LAPACK routine, on its way to the host or the device.
 #pragma once
 
 #include "core/operation.h"
@@ -8,8 +8,10 @@
 
 namespace ferryblas::route {
 
+struct Work;
+
 // The extents as the caller gave them. Level 1 has only m, and only level 3 has k. For a band
-// matrix, n is the number of diagonals.
+// matrix, n is the number of diagonals. In LAPACK, k counts the right-hand sides.
 struct Shape {
   Index m = 0;
   Index n = 0;
@@ -20,6 +22,11 @@ struct Shape {
 constexpr bool is_small(Shape shape, Type type) {
   if (shape.k == 0) return shape.m * std::max<Index>(shape.n, 1) * size_of(type) < 1 << 20;
   return shape.m * shape.n * shape.k * parts(type) * parts(type) < 1 << 20;
+}
+
+// The same for LAPACK, where factoring and solving are about as much work as this product.
+constexpr bool is_small_solver(Shape shape, Type type) {
+  return is_small({shape.m, shape.n, std::min(shape.m, shape.n) + shape.k}, type);
 }
 
 struct Call {
@@ -56,5 +63,8 @@ class Task {
 // `operation`, done by the library in the call's link. A reduction sets the call's result.
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host);
+
+// The same for a LAPACK routine. If the device cannot finish it, the host starts again.
+void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task on_device);
 
 }  // namespace ferryblas::route

@@ -20,6 +20,36 @@ double device_arithmetic(const Work& work, const Machine& machine) {
   return at_full_rate * paid_for / real(work.rows * work.cols);
 }
 
+double operations(Type type, Index terms) {
+  return 2 * real(parts(type) * parts(type)) * real(terms);
+}
+double bytes_of(Type type, Index elements) { return real(size_of(type)) * real(elements); }
+
+// The constants fit OpenBLAS on 1 and on 16 cores.
+double host_seconds(Type type, const Effort& effort, const Machine& machine) {
+  constexpr double lone_reader = 6e9;
+  const double threads = machine.host_threads;
+  const double order = std::cbrt(3 * real(effort.factor_terms) + 1);
+  const double factoring = operations(type, effort.factor_terms) * (1 + 270 * threads / order);
+  const double multiplying = operations(type, effort.product_terms) /
+                             host_efficiency(real(effort.product_terms + 1), threads);
+  return (factoring + multiplying) / machine.host_multiply +
+         bytes_of(type, effort.host_reads) / std::min(2 * lone_reader * threads, 32e9) +
+         bytes_of(type, effort.serial_host_reads) / lone_reader;
+}
+
+// A solver's stages follow each other, and its products are thinner than the measured one. A
+// device's memory is about as fast as it has compute units.
+double device_seconds(Type type, const Effort& effort, const Machine& machine) {
+  const stream::Rates& rates = machine.device;
+  const Index terms = effort.factor_terms + effort.product_terms + effort.extra_device_terms;
+  return 3 * rates.latency + 1e-9 * real(effort.device_nanoseconds) +
+         bytes_of(type, effort.uploaded) / std::min(rates.upload, rates.copy) +
+         bytes_of(type, effort.downloaded) / std::min(rates.download, rates.copy) +
+         bytes_of(type, effort.device_reads) / (20e9 * machine.compute_units) +
+         operations(type, terms) / (0.7 * rates.multiply);
+}
+
 }  // namespace
 
 // Each thread needs a block of some size to reach its rate.
@@ -29,6 +59,7 @@ double host_efficiency(double terms, double threads) {
 }
 
 double host_seconds(const Work& work, const Machine& machine) {
+  if (work.effort) return host_seconds(work.type, *work.effort, machine);
   // Our copy threads both read and write, so memory delivers twice their rate to enough readers.
   constexpr double bandwidth_of_a_core = 12e9;
   const double bandwidth =
@@ -42,6 +73,7 @@ double host_seconds(const Work& work, const Machine& machine) {
 // The stages overlap, but for filling and draining the pipeline. That is all of a call of a few
 // megabytes, and a fifth of the lesser stages in a very large one.
 double device_seconds(const Work& work, const Machine& machine) {
+  if (work.effort) return device_seconds(work.type, *work.effort, machine);
   const stream::Rates& rates = machine.device;
   const double bytes = real(work.bytes_in + work.bytes_out);
   const std::array stages{real(work.bytes_in) / rates.upload, real(work.bytes_out) / rates.download,
@@ -59,10 +91,10 @@ Work work_of_gemm(Type type, Index m, Index n, Index k) {
   });
 }
 
-std::optional<Index> winning_order(Type type, const Machine& machine) {
+std::optional<Index> winning_order(Type type, const Machine& machine, SquareEffort solver) {
   std::optional<Index> order;
   for (Index n = 16384; n > 0; n -= 32) {
-    const Work work = work_of_gemm(type, n, n, n);
+    const Work work = solver != nullptr ? work_of(type, solver(n)) : work_of_gemm(type, n, n, n);
     if (device_seconds(work, machine) >= host_seconds(work, machine)) break;
     order = n;
   }

@@ -24,8 +24,9 @@ double host_efficiency(double terms, double threads);
 
 Work work_of_gemm(Type type, Index m, Index n, Index k);
 
-// The order from which the device wins every square product, up to 16384. Nothing if it loses
-// there.
-std::optional<Index> winning_order(Type type, const Machine& machine);
+// The order from which the device wins every square product, or every call of `solver`, up to
+// 16384. Nothing if it loses there.
+std::optional<Index> winning_order(Type type, const Machine& machine,
+                                   SquareEffort solver = nullptr);
 
 }  // namespace ferryblas::route

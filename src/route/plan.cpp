@@ -31,10 +31,13 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   if (library == nullptr) {
     if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
     if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
-    verdict_ = {Route::device, chosen.mode == Mode::device ? "mode" : "no host BLAS"};
+    verdict_ = {Route::device, chosen.mode == Mode::device ? "mode"
+                               : work.effort               ? "no host LAPACK"
+                                                           : "no host BLAS"};
   } else if (chosen.mode == Mode::host) {
     verdict_ = {Route::host, "mode"};
-  } else if (chosen.mode == Mode::automatic && is_small(shape, work.type)) {
+  } else if (chosen.mode == Mode::automatic &&
+             (work.effort ? is_small_solver : is_small)(shape, work.type)) {
     verdict_ = {Route::host, "small"};
   } else if (chosen.on_error == OnError::host && is_device_given_up()) {
     verdict_ = {Route::host, "device given up"};

@@ -23,14 +23,15 @@ void open_device(Type type) {
   mark_warm(type, false);
 }
 
-std::optional<Index> order_from_which_gpu_wins(Type type) {
+std::optional<Index> order_from_which_gpu_wins(Type type, SquareEffort solver) {
   const host::Library* library = host_blas();
   if (library == nullptr) return std::nullopt;
   claim_or_throw();
   ColdStart& cold_start = ColdStart::of(*library, type);
   if (!cold_start.open(*library, type)) throw Error("the GPU did not open");
   const Survey& survey = cold_start.survey(*library, type);
-  std::optional<Index> order = survey.has_gpu ? winning_order(type, survey.machine) : std::nullopt;
+  std::optional<Index> order =
+      survey.has_gpu ? winning_order(type, survey.machine, solver) : std::nullopt;
   while (order && is_small({*order, *order, *order}, type)) ++*order;
   return order;
 }

@@ -5,6 +5,7 @@
 
 #include "core/settings.h"
 #include "host/installed.h"
+#include "route/effort.h"
 
 namespace ferryblas::route {
 
@@ -16,8 +17,9 @@ inline const host::Library* host_blas() {
   return settings().forbids_host_blas() ? nullptr : host::default_library(host::Family::plain);
 }
 
-// Measures both routes, and gives the order from which auto expects the GPU to win a square gemm.
-// Nothing if it never does, or there is no GPU for `type`, or no host BLAS to compare with.
-std::optional<Index> order_from_which_gpu_wins(Type type);
+// Measures both routes, and gives the order from which auto expects the GPU to win a square gemm,
+// or `solver`. Nothing if it never does, or there is no GPU for `type`, or no host BLAS to compare
+// with.
+std::optional<Index> order_from_which_gpu_wins(Type type, SquareEffort solver = nullptr);
 
 }  // namespace ferryblas::route

@@ -1,7 +1,12 @@
 // How much arithmetic and data an operation amounts to. All in integers, which raise no flag.
 #pragma once
 
+#include <bit>
+#include <cstdint>
+#include <optional>
+
 #include "core/operation.h"
+#include "route/effort.h"
 
 namespace ferryblas::route {
 
@@ -15,6 +20,7 @@ struct Work {
   Index cols = 0;
   Index chain = 0;       // rows that must be solved one after the other
   unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
+  std::optional<Effort> effort = {};  // of a LAPACK routine
 };
 
 // How many elements a view stores whose main diagonal starts in its corner.
@@ -91,6 +97,18 @@ Work work_of(const Reduction<T>& r) {
           .operations = r.x.rows * operations_per_term<T>,
           .bytes_in = (r.x.rows + r.y.rows) * size_of(type_of<T>),
           .variant = variant_of(r.x, r.y)};
+}
+
+// Options that change the arithmetic much, such as asking for vectors, make another variant.
+inline Work work_of(Type type, const Effort& effort) {
+  const Index terms = effort.factor_terms + effort.product_terms;
+  return {.type = type,
+          .is_level3 = true,
+          .operations = terms * 2 * parts(type) * parts(type),
+          .bytes_in = effort.uploaded * size_of(type),
+          .bytes_out = effort.downloaded * size_of(type),
+          .variant = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(terms))),
+          .effort = effort};
 }
 
 }  // namespace ferryblas::route

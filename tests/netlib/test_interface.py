@@ -40,6 +40,15 @@ EXTENSIONS = set().union(
     typed("cblas_{}sum", "s d sc dz"),
 )
 BLAS = NETLIB | EXTENSIONS
+# A stem serves all four types, unless it is given as real/complex.
+LAPACK_STEMS = """
+getrf getrs gesv getri gecon potrf potrs posv potri pocon trtrs trtri trcon
+"""
+LAPACK = {
+    f"{letter}{stem.split('/')[-1 if letter in 'cz' else 0]}_"
+    for stem in LAPACK_STEMS.split()
+    for letter in "sdcz"
+}
 HELPERS = {"CBLAS_CallFromC", "RowMajorStrg", "cblas_xerbla", "lsame_", "xerbla_", "xerbla_array_"}
 ERROR_TYPE = {"_ZTIN9ferryblas5ErrorE", "_ZTSN9ferryblas5ErrorE"}
 OURS = declared("ferryblas.h", "ferryblas_") | ERROR_TYPE
@@ -50,13 +59,13 @@ def test_the_stand_in_exports_the_blas_and_nothing_else():
     assert exports(STAND_IN) == BLAS | OURS
 
 
-def test_the_preloaded_library_adds_the_names_of_wheels_and_hides_no_xerbla():
+def test_the_preloaded_library_adds_lapack_and_the_names_of_wheels_and_hides_no_xerbla():
     renamed = {
         spelling.format(name)
-        for name in BLAS - HELPERS
+        for name in (BLAS | LAPACK) - HELPERS
         for spelling in ["scipy_{}", "{}64_", "scipy_{}64_"]
     }
-    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | renamed | OURS | {"__gmon_start__"}
+    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | LAPACK | renamed | OURS | {"__gmon_start__"}
 
 
 @pytest.mark.parametrize("library", [PRELOAD, STAND_IN], ids=lambda path: path.name)

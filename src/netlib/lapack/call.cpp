@@ -1,0 +1,64 @@
+#include "netlib/lapack/call.h"
+
+#include <bit>
+#include <cassert>
+#include <limits>
+
+#include "netlib/xerbla.h"
+#include "route/log.h"
+#include "route/work.h"
+
+namespace ferryblas::netlib {
+
+void LapackCall::send_to_router(Shape shape, Type type, const Effort& effort,
+                                route::Task on_device) {
+  call_.is_routed = true;
+  route::route_solver(
+      call_, shape, route::work_of(type, effort), [&] { forward_to_host(); }, on_device);
+}
+
+void LapackCall::finish(std::initializer_list<const void*> values) {
+  if (!call_.is_routed) route::log_settled_call(call_);
+  const void* bad = bad_ != nullptr || is_query_ ? bad_ : too_short_;
+  if (bad != nullptr) {
+    const auto position = static_cast<int>(std::ranges::find(values, bad) - values.begin() + 1);
+    assert(position <= std::ssize(values));
+    set_info(-position);
+    return report_bad_argument(call_, position + 1);  // as if a layout came first
+  }
+  for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
+    tell_length(workspace, workspace.least);
+  }
+  if (is_query_) answer_query();
+}
+
+// The device needs no workspace, so the host's answer serves both routes, if we accept it.
+void LapackCall::answer_query() {
+  if (call_.link.fortran == nullptr || settings().forbids_host_blas()) return;
+  forward_to_host();
+  for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
+    tell_length(workspace, std::max(workspace.least, length_told(workspace)));
+  }
+}
+
+void LapackCall::tell_length(const Workspace& workspace, Index length) const {
+  length = std::max<Index>(length, 1);
+  if (workspace.holds_integers) return integers(workspace.array).set(0, length);
+  with_type(workspace.type, [&]<class T>(T) {
+    // Rounded up in integers, so that the conversion is exact.
+    const int digits = std::bit_width(static_cast<std::uint64_t>(length));
+    const Index unit = Index{1} << std::max(digits - std::numeric_limits<Real<T>>::digits, 0);
+    *static_cast<T*>(workspace.array) = static_cast<Real<T>>(round_up(length, unit));
+  });
+}
+
+// A host may have rounded its answer down.
+Index LapackCall::length_told(const Workspace& workspace) const {
+  if (workspace.holds_integers) return integers(workspace.array).get(0);
+  return with_type(workspace.type, [&]<class T>(T) {
+    const auto length = static_cast<Index>(std::real(*static_cast<T*>(workspace.array)));
+    return length + (length >> std::numeric_limits<Real<T>>::digits != 0 ? 1 : 0);
+  });
+}
+
+}  // namespace ferryblas::netlib

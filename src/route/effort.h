@@ -1,0 +1,90 @@
+// What a LAPACK routine asks of either route, counted in elements of its type. The efforts of a
+// driver's stages add up.
+#pragma once
+
+#include <algorithm>
+
+#include "core/scalar.h"
+
+namespace ferryblas::route {
+
+struct Effort {
+  // The multiply-adds of LAPACK's own algorithm. A host does those of a factorization more slowly
+  // than those of a product, since its threads wait for each panel.
+  Index factor_terms = 0;
+  Index product_terms = 0;
+
+  // The elements that the host's level-2 passes read: on all its threads, and on one.
+  Index host_reads = 0;
+  Index serial_host_reads = 0;
+
+  Index uploaded = 0;
+  Index downloaded = 0;
+  Index extra_device_terms = 0;  // what our algorithm multiplies beyond LAPACK's
+  Index device_reads = 0;        // by kernels that the device's memory holds back
+  Index device_nanoseconds = 0;  // of launches and barriers that wait for each other
+
+  friend constexpr Effort operator+(const Effort& x, const Effort& y) {
+    return {x.factor_terms + y.factor_terms,
+            x.product_terms + y.product_terms,
+            x.host_reads + y.host_reads,
+            x.serial_host_reads + y.serial_host_reads,
+            x.uploaded + y.uploaded,
+            x.downloaded + y.downloaded,
+            x.extra_device_terms + y.extra_device_terms,
+            x.device_reads + y.device_reads,
+            x.device_nanoseconds + y.device_nanoseconds};
+  }
+};
+
+// The effort of a routine on a square matrix of some order.
+using SquareEffort = Effort (*)(Index);
+
+namespace effort {
+
+constexpr Index triangle(Index n) { return n * (n + 1) / 2; }
+
+constexpr Effort transfer(Index up, Index down) { return {.uploaded = up, .downloaded = down}; }
+
+// The factorizations include their transfers. In LU, each column waits for its pivot.
+constexpr Effort lu(Index m, Index n) {
+  const Index k = std::min(m, n);
+  return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 6,
+          .uploaded = m * n,
+          .downloaded = m * n,
+          .device_nanoseconds = 5000 * k};
+}
+
+constexpr Effort cholesky(Index n) {
+  return {.factor_terms = n * n * n / 6,
+          .uploaded = triangle(n),
+          .downloaded = triangle(n),
+          .device_nanoseconds = 1500 * n};
+}
+
+// One triangle, solved for `columns` right-hand sides. Hosts give each thread some of the columns.
+constexpr Effort substitution(Index n, Index columns) {
+  return {.product_terms = triangle(n) * columns,
+          .serial_host_reads = triangle(n),
+          .device_reads = triangle(n),
+          .device_nanoseconds = 400 * n};
+}
+
+// The device solves with an identity, and multiplies its zeros too.
+constexpr Effort triangular_inverse(Index n) {
+  return {.factor_terms = n * n * n / 6,
+          .extra_device_terms = n * n * n / 3,
+          .device_nanoseconds = 400 * n};
+}
+
+// The estimate of a condition number solves about five times with each of `triangles`.
+constexpr Effort estimate(Index n, Index triangles) {
+  const Index solves = 5 * triangles;
+  return {.product_terms = solves * triangle(n),
+          .serial_host_reads = solves * triangle(n),
+          .device_reads = solves * triangle(n),
+          .device_nanoseconds = solves * 400 * n};
+}
+
+}  // namespace effort
+}  // namespace ferryblas::route

@@ -1,0 +1,30 @@
+include(../support/pytest.cmake)
+
+set(on_device FERRYBLAS_MODE=device FERRYBLAS_HOST_BLAS=none OPENBLAS_NUM_THREADS=1)
+set(python_environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
+                       BUILD_FOLDER=${PROJECT_BINARY_DIR})
+set(fuzz /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py)
+set(testers /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/testers.py --jobs 1
+            --library $<TARGET_FILE:ferryblas>)
+
+add_pytest(lapack_rules FILE test_rules.py ENVIRONMENT ${on_device})
+add_pytest(lapack_routes FILE test_routes.py)
+add_pytest(lapack_programs FILE test_programs.py)
+
+foreach(suite GE PO TR)
+  add_command_test(lapack_testers_${suite} COMMAND ${testers} --suites ${suite})
+endforeach()
+add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 140
+                 LABELS long TIMEOUT 7200)
+
+add_command_test(lapack_fuzz_device COMMAND ${fuzz} --seconds 8
+                 ENVIRONMENT ${python_environment} ${on_device})
+add_command_test(lapack_fuzz_host COMMAND ${fuzz} --seconds 2 --max-size 150
+                 ENVIRONMENT ${python_environment} FERRYBLAS_MODE=host OPENBLAS_NUM_THREADS=1)
+add_command_test(lapack_fuzz_long COMMAND ${fuzz} --seed 1000000 --seconds 600 --max-size 700
+                 ENVIRONMENT ${python_environment} ${on_device} LABELS long)
+
+add_executable(test_lapack_guest guest.cpp)
+target_include_directories(test_lapack_guest PRIVATE ../guest)
+target_link_libraries(test_lapack_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)
+add_command_test(lapack_guest COMMAND test_lapack_guest ENVIRONMENT OPENBLAS_NUM_THREADS=1)

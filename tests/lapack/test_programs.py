@@ -1,0 +1,62 @@
+"""Real programs, unchanged, solve their systems on the device."""
+
+import sys
+
+import pytest
+from harness import FERRYBLAS, ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
+
+SETUP = """
+import numpy as np
+from numpy.testing import assert_allclose
+a = np.random.default_rng(0).random((40, 40))
+spd, b = a + a.T + 40 * np.eye(40), a[0]
+"""
+
+
+def on_device(*command):
+    return run(FERRYBLAS, "run", "--", *command, env=ON_DEVICE)
+
+
+def python_named(name):
+    if name == "numpy1" and sys.version_info >= (3, 13):
+        pytest.skip("no NumPy 1.26 wheel")
+    return SYSTEM_PYTHON if name == "debian" else python_of(name)
+
+
+@pytest.mark.parametrize("name", ["debian", "numpy1", "numpy2"])
+def test_numpy(name):
+    code = """
+assert_allclose(a @ np.linalg.solve(a, b), b)
+assert_allclose(np.linalg.inv(a + 1j * spd) @ (a + 1j * spd), np.eye(40), atol=1e-12)
+assert_allclose(np.linalg.cholesky(spd).diagonal().prod() ** 2, np.linalg.det(spd))"""
+    summary = on_device(python_named(name), "-c", SETUP + code).stderr
+    assert_reached_kernels(summary, "dgesv zgesv dgetrf dpotrf")
+
+
+@pytest.mark.parametrize("name", ["debian", "numpy2"])
+def test_scipy(name):
+    code = """
+from scipy import linalg
+assert_allclose(a @ linalg.solve(a, b), b)
+assert_allclose(linalg.inv(a) @ a, np.eye(40), atol=1e-10)
+assert_allclose(spd @ linalg.cho_solve(linalg.cho_factor(spd), b), b)
+assert_allclose(np.triu(spd) @ linalg.solve_triangular(spd, b), b)"""
+    summary = on_device(python_named(name), "-c", SETUP + code).stderr
+    assert_reached_kernels(summary, "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dtrtrs")
+
+
+def test_r():
+    code = """a <- matrix(c(4, 2, 2, 5), 2)
+cat(solve(a, c(8, 12)), chol(a), 16 * solve(a), 16 * chol2inv(chol(a)), det(a))"""
+    result = on_device("Rscript", "--vanilla", "-e", code)
+    assert result.stdout == "1 2 2 0 1 2 5 -2 -2 4 5 -2 -2 4 16"
+    assert_reached_kernels(result.stderr, "dgesv dgecon dpotrf dpotri dgetrf")
+
+
+def test_octave():
+    code = r"""a = [4 2; 2 5]; g = [1 2; 4 4];
+printf("%g ", a \ [8; 12], g \ [5; 12], triu(a) \ [8; 10], chol(a), 16 * inv(a), 4 * inv(g))"""
+    result = on_device("octave-cli", "--norc", "--no-history", "--eval", code)
+    assert result.stdout == "1 2 1 2 1 2 2 0 1 2 5 -2 -2 4 -4 4 2 -1 "
+    routines = "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dpocon dpotri dtrtrs dtrcon"
+    assert_reached_kernels(result.stderr, routines)
