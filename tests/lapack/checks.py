@@ -1,6 +1,9 @@
 """One check for each routine: it draws the flags and a matrix of the given order, makes the call,
 and judges the result by its residual, as LAPACK's testers do."""
 
+import importlib
+from pathlib import Path
+
 import numpy as np
 from binding import half, read_only
 from scipy import linalg
@@ -218,3 +221,8 @@ def trcon(lapack, n):
     a = triangular(lapack, n, uplo, diag)
     rcond = estimate(lapack, "trcon", n, which, uplo, diag, n, half(read_only(a), uplo, diag))
     assert_estimates(lapack, rcond, a, which)
+
+
+# The other families of routines add theirs.
+for path in sorted(Path(__file__).parent.glob("checks_*.py")):
+    importlib.import_module(path.stem)
