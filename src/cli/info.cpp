@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/nvidia.h"
 #include "core/settings.h"
-#include "device/catalog.h"
+#include "device/opening.h"
 #include "ferryblas_error.h"
 #include "route/report.h"
 #include "stream/stream.h"
@@ -16,33 +16,31 @@
 namespace ferryblas::cli {
 namespace {
 
+// Why the device will not be used, or what to know if it is.
+std::string remark_on(std::span<const device::Description> devices, std::size_t index,
+                      std::size_t chosen) {
+  if (!devices[index].flaw.empty()) return "passed over: " + devices[index].flaw;
+  if (const auto twin = device::better_twin(devices, index); twin && index != chosen) {
+    return "passed over: it is the same card as " + std::to_string(*twin);
+  }
+  if (!devices[index].flushes_subnormals) return {};
+  return "it takes single-precision subnormals for 0, so calls with any stay on the host";
+}
+
 void print_catalog(std::size_t chosen) {
-  const auto& devices = device::catalog();
+  const auto devices = device::candidates();
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const device::Description& device = devices[i];
     if (i == 0 || device.platform != devices[i - 1].platform) {
       std::printf("Platform: %s, driver %s\n", device.platform.c_str(), device.driver.c_str());
     }
-    std::printf("  %c %zu  %s (%s, %.1f GiB, %td compute units%s)\n", i == chosen ? '*' : ' ', i,
-                device.name.c_str(), device.is_gpu ? "GPU" : "CPU",
+    std::printf("  %c %zu  %s (%s, %.1f GiB, %td compute units, groups of %td%s)\n",
+                i == chosen ? '*' : ' ', i, device.name.c_str(), device.is_gpu ? "GPU" : "CPU",
                 static_cast<double>(device.memory) / (1 << 30), device.compute_units,
-                device.has_double ? "" : ", no double precision");
+                device.largest_group, device.has_double ? "" : ", no double precision");
+    const std::string remark = remark_on(devices, i, chosen);
+    if (!remark.empty()) std::printf("       %s\n", remark.c_str());
   }
-}
-
-// False if there is none.
-bool print_devices() {
-  if (device::catalog().empty()) {
-    std::puts(
-        "There is no OpenCL device, so every call stays on the host. Install the driver of your "
-        "GPU:\nnvidia-opencl-icd, rocm-opencl-icd or intel-opencl-icd; or pocl-opencl-icd for the "
-        "CPU.");
-    return false;
-  }
-  const device::Choice choice = device::choose(/*needs_double=*/false);
-  print_catalog(choice.index);
-  std::printf("Chosen: %zu (%s)\n", choice.index, choice.reason.c_str());
-  return true;
 }
 
 void print_host_blas() {
@@ -108,6 +106,27 @@ void print_nvidia_advice(bool unregistered) {
 }
 
 }  // namespace
+
+bool print_devices() {
+  if (device::catalog().empty()) {
+    std::puts(
+        "There is no OpenCL device, so every call stays on the host. Install the driver of your "
+        "GPU:\nnvidia-opencl-icd, rocm-opencl-icd or intel-opencl-icd; or pocl-opencl-icd for the "
+        "CPU.");
+    return false;
+  }
+  try {
+    device::open(/*needs_double=*/false);  // which shows the flaws that only a kernel can
+  } catch (const Error& error) {
+    print_catalog(device::catalog().size());
+    std::printf("Chosen: none (%s)\n", error.what());
+    return false;
+  }
+  const device::Choice choice = device::choose(/*needs_double=*/false);
+  print_catalog(choice.index);
+  std::printf("Chosen: %zu (%s)\n", choice.index, choice.reason.c_str());
+  return true;
+}
 
 void define_info(CLI::App& command, bool nvidia_is_unregistered) {
   command.callback([=] {

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
     // These see the devices that a command sees under `ferryblas run`.
     const bool nvidia_is_unregistered = expose_nvidia_driver();
     define_info(subcommand(info_tool), nvidia_is_unregistered);
+    define_check(subcommand(check_tool));
     define_tune(subcommand(tune_tool));
     app.parse(argc, argv);
     return 0;

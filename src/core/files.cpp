@@ -35,7 +35,7 @@ bool make_private_folder(const fs::path& folder) {
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
-std::optional<std::string> read_private_file(const fs::path& path) {
+std::optional<std::string> read_private_file(const fs::path& path, std::size_t most_bytes) {
   if (!path.is_absolute()) return std::nullopt;
   // Opening a pipe in its place must not wait for a writer.
   const File file(fdopen(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "rb"), std::fclose);
@@ -43,6 +43,7 @@ std::optional<std::string> read_private_file(const fs::path& path) {
   if (!file || fstat(fileno(file.get()), &status) != 0) return std::nullopt;
   const bool ours = status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
   if (!ours || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (static_cast<std::size_t>(status.st_size) > most_bytes) return std::nullopt;
   std::string contents(status.st_size, '\0');
   contents.resize(std::fread(contents.data(), 1, contents.size(), file.get()));
   return contents;

@@ -12,8 +12,11 @@ namespace ferryblas {
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 
-// The whole file, if it can be read and no other user could have written it.
-std::optional<std::string> read_private_file(const std::filesystem::path& path);
+inline constexpr std::size_t largest_text_file = 1 << 20;
+
+// The whole file, if it can be read, is not too large, and no other user could have written it.
+std::optional<std::string> read_private_file(const std::filesystem::path& path,
+                                             std::size_t most_bytes = largest_text_file);
 
 // Replaces the file in one step, making private folders on the way. False if that failed, in
 // which case the former file is intact.

@@ -10,16 +10,12 @@
 
 namespace ferryblas {
 
-// Threads that start in this scope, a driver's too, never take a signal meant for the program.
+// Threads that start in this scope, a driver's too, never take a signal meant for the program, and
+// count as ours.
 class SignalsBlocked {
  public:
-  SignalsBlocked() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &former_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &former_, nullptr); }
+  SignalsBlocked();
+  ~SignalsBlocked();
   SignalsBlocked(const SignalsBlocked&) = delete;
   SignalsBlocked& operator=(const SignalsBlocked&) = delete;
 
@@ -34,6 +30,10 @@ std::thread start_thread(const char* name, Body&& body) {
   pthread_setname_np(thread.native_handle(), name);
   return thread;
 }
+
+// Call on the main thread. If that leaves by pthread_exit, the process then exits with the last of
+// the program's threads, as it would if there were none of ours.
+void never_outlive_the_program();
 
 // For the rare waits around fork and exit, where a lock might be left held.
 template <class Condition>

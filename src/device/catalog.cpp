@@ -3,49 +3,91 @@
 #include "core/fork.h"
 #include "core/text.h"
 #include "device/driver_scope.h"
+#include "device/headroom.h"
 #include "device/opencl.h"
 
 #include <CL/cl_ext.h>
 
+#include <array>
 #include <cstdio>
 
 namespace ferryblas::device {
 namespace {
 
 template <class Value>
-Index number(cl_device_id id, cl_device_info key) {
+Value info(cl_device_id id, cl_device_info key) {
   Value value{};
   check(clGetDeviceInfo(id, key, sizeof value, &value, nullptr), "clGetDeviceInfo");
-  return static_cast<Index>(value);
+  return value;
+}
+
+template <class Value>
+Index number(cl_device_id id, cl_device_info key) {
+  return static_cast<Index>(info<Value>(id, key));
+}
+
+std::string text(cl_device_id id, cl_device_info key) {
+  return std::string(trimmed(text_info("clGetDeviceInfo", clGetDeviceInfo, id, key)));
+}
+
+bool has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+// AMD's drivers have a query of their own, and not the standard one.
+std::string slot_of(cl_device_id id, std::string_view extensions) {
+  constexpr cl_device_info pci_bus_info = 0x410F;
+  constexpr cl_device_info amd_topology = 0x4037;
+  if (has(extensions, "cl_khr_pci_bus_info")) {
+    const auto [domain, bus, device, function] = info<std::array<cl_uint, 4>>(id, pci_bus_info);
+    return std::to_string(bus) + ':' + std::to_string(device);
+  }
+  std::array<cl_uchar, 24> topology{};
+  if (has(extensions, "cl_amd_device_attribute_query") &&
+      clGetDeviceInfo(id, amd_topology, sizeof topology, &topology, nullptr) == CL_SUCCESS) {
+    return std::to_string(topology[21]) + ':' + std::to_string(topology[22]);
+  }
+  return {};
+}
+
+std::string flaw_of(const Description& device, std::string_view extensions) {
+  const std::string version = text(device.id, CL_DEVICE_VERSION).substr(0, 10);
+  if (version < "OpenCL 1.2") return "it has " + version + ", and ferryblas needs 1.2";
+  if (has(lower_case(device.name), "emulation")) return "it is an emulator";
+  if (!info<cl_bool>(device.id, CL_DEVICE_AVAILABLE)) return "it is not available";
+  if (!info<cl_bool>(device.id, CL_DEVICE_COMPILER_AVAILABLE)) return "it has no compiler";
+  if (text(device.id, CL_DEVICE_PROFILE) != "FULL_PROFILE" && !has(extensions, "cles_khr_int64")) {
+    return "it has no 64-bit integers";
+  }
+  return {};
 }
 
 Description describe(cl_platform_id platform, cl_device_id id) {
-  const auto text = [&](cl_device_info key) {
-    return std::string(trimmed(text_info("clGetDeviceInfo", clGetDeviceInfo, id, key)));
-  };
-  const auto offers = [extensions = text(CL_DEVICE_EXTENSIONS)](const char* extension) {
-    return extensions.find(extension) != std::string::npos;
-  };
+  const std::string extensions = text(id, CL_DEVICE_EXTENSIONS);
+  const auto longest_row = info<std::array<std::size_t, 8>>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
   const bool is_gpu =
       (number<cl_device_type>(id, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) != CL_DEVICE_TYPE_CPU;
   const Index float_features = number<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   Description device{
       .id = id,
       .platform = text_info("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-      .name = text(CL_DEVICE_NAME),
-      .driver = text(CL_DRIVER_VERSION),
+      .name = text(id, CL_DEVICE_NAME),
+      .driver = text(id, CL_DRIVER_VERSION),
+      .vendor = info<Vendor>(id, CL_DEVICE_VENDOR_ID),
+      .slot = slot_of(id, extensions),
       .is_gpu = is_gpu,
       .shares_host_memory = !is_gpu || number<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-      .has_double = offers("cl_khr_fp64"),
+      .has_double = has(extensions, "cl_khr_fp64"),
       .divides_exactly = (float_features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .flushes_subnormals = (float_features & CL_FP_DENORM) == 0,
       .memory = number<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
       .largest_buffer = number<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_memory = number<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
       .compute_units = number<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS),
       .megahertz = number<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY),
-      .largest_group = number<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      .largest_group =
+          std::min<Index>(number<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), longest_row),
       .float_vector_width = number<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)};
-  if (offers("cl_nv_device_attribute_query")) {
+  device.flaw = flaw_of(device, extensions);
+  if (has(extensions, "cl_nv_device_attribute_query")) {
     device.nvidia_architecture =
         static_cast<int>(10 * number<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                          number<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
@@ -67,7 +109,7 @@ std::vector<Id> ids(std::string_view call, cl_int none, List list, Keys... keys)
 
 // A platform or a device that fails is left out, unless no other is left.
 std::vector<Description> survey() {
-  const DriverScope scope;
+  require_headroom();
   const ForkDeferred while_drivers_load;
   std::vector<Description> devices;
   std::optional<Error> failure;
@@ -97,7 +139,7 @@ std::vector<Description> survey() {
 }  // namespace
 
 const std::vector<Description>& catalog() {
-  static const auto& devices = *new std::vector(survey());
+  static const auto& devices = *new std::vector(in_driver_scope(survey));
   return devices;
 }
 

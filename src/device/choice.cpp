@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cstdio>
+#include <map>
+#include <mutex>
 #include <tuple>
 
 #include "core/node.h"
@@ -11,9 +13,45 @@
 namespace ferryblas::device {
 namespace {
 
+constinit std::mutex rejections_mutex;
+
+std::map<std::size_t, std::string>& rejections() {
+  static auto& flaws = *new std::map<std::size_t, std::string>;
+  return flaws;
+}
+
+bool is_mesa(const Description& device) {
+  return device.platform == "rusticl" || device.platform == "Clover";
+}
+
+// A compute unit is what its vendor says: Intel counts execution units, and ROCm counts the units
+// of RDNA cards (gfx1010 and later) in pairs.
+Index lanes_per_unit(const Description& device) {
+  switch (device.vendor) {
+    case Vendor::nvidia:
+      return device.nvidia_architecture / 10 == 7 || device.nvidia_architecture == 80 ? 64 : 128;
+    case Vendor::amd: return device.name.starts_with("gfx1") ? 128 : 64;
+    case Vendor::intel: return 8;
+    default: return 32;
+  }
+}
+
+// Data-centre cards do half as much in double precision as in single, and others a thirtieth.
+bool has_strong_double(const Description& device) {
+  for (const int architecture : {60, 70, 80, 90, 100}) {
+    if (device.nvidia_architecture == architecture) return true;
+  }
+  for (const char* name : {"gfx906", "gfx908", "gfx90a", "gfx94", "gfx95"}) {
+    if (device.name.starts_with(name)) return true;
+  }
+  return device.name.find("Data Center GPU Max") != std::string::npos;
+}
+
+// One GPU serves both precisions, so both count.
 auto merit(const Description& device) {
+  const Index lanes = device.compute_units * (device.is_gpu ? lanes_per_unit(device) : 1);
   return std::tuple(device.is_gpu, !device.shares_host_memory,
-                    device.compute_units * device.megahertz);
+                    lanes * device.megahertz * (has_strong_double(device) ? 4 : 1));
 }
 
 // The devices that `wanted` stands for. A number that is no index, such as 4090, is part of a name.
@@ -39,6 +77,34 @@ std::string listing(std::span<const Description> devices) {
 
 }  // namespace
 
+std::vector<Description> candidates() {
+  std::vector<Description> devices = catalog();
+  const std::lock_guard lock(rejections_mutex);
+  for (const auto& [index, flaw] : rejections()) devices[index].flaw = flaw;
+  return devices;
+}
+
+void reject(std::size_t index, const std::string& flaw) {
+  const std::lock_guard lock(rejections_mutex);
+  rejections()[index] = flaw;
+}
+
+// The parts of a partitioned card share a slot, but also a platform.
+std::optional<std::size_t> better_twin(std::span<const Description> devices, std::size_t index) {
+  const Description& device = devices[index];
+  const auto rank = [&](std::size_t i) {
+    return std::tuple(devices[i].has_double, !is_mesa(devices[i]), devices.size() - i);
+  };
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const Description& other = devices[i];
+    const bool is_listed_twice = other.id != nullptr && other.id == device.id;
+    const bool shares_slot = !other.slot.empty() && other.slot == device.slot &&
+                             other.vendor == device.vendor && other.platform != device.platform;
+    if ((is_listed_twice || shares_slot) && other.flaw.empty() && rank(i) > rank(index)) return i;
+  }
+  return std::nullopt;
+}
+
 Choice choose(std::span<const Description> devices, std::string_view wanted, bool needs_double,
               Index rank_on_node) {
   if (devices.empty()) {
@@ -47,30 +113,44 @@ Choice choose(std::span<const Description> devices, std::string_view wanted, boo
         "compute on the CPU; `ferryblas info` says more");
   }
   const std::string name = lower_case(trimmed(wanted));
-  auto candidates = named(devices, name);
+  auto shortlist = named(devices, name);
   std::string reason = name.empty() ? "" : "FERRYBLAS_DEVICE names it";
-  if (candidates.empty()) {
-    candidates = named(devices, "");
+  if (shortlist.empty()) {
+    shortlist = named(devices, "");
     reason.clear();
   }
-  std::erase_if(candidates, [&](auto i) { return needs_double && !devices[i].has_double; });
-  if (candidates.empty()) {
+  const Description& first = devices[shortlist.front()];
+  std::erase_if(shortlist, [&](auto i) { return !devices[i].flaw.empty(); });
+  if (shortlist.empty()) {
+    throw Error("the OpenCL device " + first.name + " cannot serve: " + first.flaw +
+                "; `ferryblas info` lists all devices");
+  }
+  std::erase_if(shortlist, [&](auto i) { return needs_double && !devices[i].has_double; });
+  if (shortlist.empty()) {
     throw Error(
         "the OpenCL device has no double precision: set FERRYBLAS_DEVICE to one that has, "
         "or install pocl-opencl-icd or a host BLAS such as libopenblas0");
   }
-  auto best = merit(devices[candidates.front()]);
-  for (const auto i : candidates) best = std::max(best, merit(devices[i]));
-  std::erase_if(candidates, [&](auto i) { return merit(devices[i]) != best; });
+  const std::vector able = shortlist;
+  std::erase_if(shortlist, [&](auto i) {
+    const auto twin = better_twin(devices, i);
+    return twin && std::ranges::count(able, *twin) > 0;
+  });
+  // Equals have one platform, since not every driver tells where a card sits.
+  const Description& best =
+      devices[std::ranges::max(shortlist, {}, [&](auto i) { return merit(devices[i]); })];
+  std::erase_if(shortlist, [&](auto i) {
+    return merit(devices[i]) != merit(best) || devices[i].platform != best.platform;
+  });
 
-  const Index equals = std::ssize(candidates);
-  const std::size_t index = candidates[rank_on_node % equals];
+  const Index equals = std::ssize(shortlist);
+  const std::size_t index = shortlist[rank_on_node % equals];
   if (reason.empty()) reason = devices[index].is_gpu ? "the best GPU" : "there is no suitable GPU";
   if (equals > 1) {
     reason += "; rank " + std::to_string(rank_on_node) + " of this node takes it among " +
               std::to_string(equals) + " equals";
   }
-  return {index, reason, equals};
+  return {index, reason, equals, able.size() > 1};
 }
 
 Choice choose(bool needs_double) {
@@ -80,7 +160,7 @@ Choice choose(bool needs_double) {
         stderr, "ferryblas: FERRYBLAS_DEVICE=%s is ignored; it takes part of a name or one of %s\n",
         wanted.c_str(), listing(catalog()).c_str());
   }
-  return choose(catalog(), wanted, needs_double, node_share().rank);
+  return choose(candidates(), wanted, needs_double, node_share().rank);
 }
 
 }  // namespace ferryblas::device

@@ -8,6 +8,9 @@
 
 namespace ferryblas::device {
 
+// Of src/kernels, without their ending.
+using Files = std::initializer_list<std::string_view>;
+
 // A kernel whose work-groups are rows of `group` items.
 struct GroupKernel {
   Kernel& kernel;
@@ -23,15 +26,17 @@ class Device {
   const Description& description() const { return description_; }
   _cl_context* context() const { return context_.get(); }
 
-  // The program made of scalar.cl and these files of src/kernels, for elements of `type`, with
+  // The program made of scalar.cl and these files, for elements of `type`, with GROUP defined and
   // `defines` ("-DNAME=value ..."). It is built on first need, and lives as long as the device.
-  Program& program(std::initializer_list<std::string_view> files, Type type,
-                   const std::string& defines = {});
+  Program& program(Files files, Type type, Index group, const std::string& defines = {});
 
-  // A kernel of such a program, built with GROUP defined as a power of two: `wanted_group`, or as
-  // many items as the device allows.
-  GroupKernel kernel(std::initializer_list<std::string_view> files, Type type,
-                     std::string_view name, Index wanted_group, const std::string& defines = {});
+  // A kernel of such a program. GROUP is the largest power of two up to `wanted_group` that the
+  // device, the kernel's registers and its local memory allow, and may be 1.
+  GroupKernel kernel(Files files, Type type, std::string_view name, Index wanted_group,
+                     const std::string& defines = {});
+
+  // Whether the kernel can be launched in groups of so many items. It asks the driver.
+  bool allows(const Kernel& kernel, Index group) const;
 
  private:
   struct Entry {
@@ -39,10 +44,14 @@ class Device {
     std::unique_ptr<Program> program;
   };
 
+  GroupKernel fitted(Files files, Type type, std::string_view name, Index wanted_group,
+                     const std::string& defines);
+
   const Description& description_;
   Handle<_cl_context*> context_;
   std::mutex mutex_;
   std::map<std::string, Entry> programs_;
+  std::map<std::string, GroupKernel> kernels_;
 };
 
 }  // namespace ferryblas::device

@@ -1,14 +1,19 @@
 #include "device/driver_scope.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <mutex>
+#include <set>
 
 #include "core/fork.h"
+#include "core/thread.h"
+#include "device/driver_use.h"
+#include "device/headroom.h"
 
 namespace ferryblas::device {
 namespace {
@@ -26,40 +31,56 @@ std::set<std::string> loaded_libraries() {
   return paths;
 }
 
-// A library's constructors and destructors run under the loader's lock, and PoCL's threads need
-// that lock to load a kernel.
-bool is_called_by_the_loader() {
-  const ForkDeferred deferred;  // the first backtrace loads the unwinder
-  std::array<void*, 256> frames{};
-  return std::any_of(frames.begin(), frames.begin() + backtrace(frames.data(), frames.size()),
-                     [](void* frame) {
-                       Dl_info place{};
-                       if (dladdr(frame, &place) == 0 || place.dli_sname == nullptr) return false;
-                       const std::string_view name = place.dli_sname;
-                       return name == "dlopen" || name == "dlmopen" || name == "dlclose";
-                     });
+// A library's constructors and destructors run under the loader's lock, which the driver's threads
+// need too. No call tells who holds it, and a backtrace ends at a frame without unwind tables. But
+// glibc's loader keeps its locks in one record, as recursive mutexes that name their owner.
+bool holds_loader_lock() {
+  const ForkDeferred deferred;
+  const auto* record = static_cast<const char*>(dlsym(RTLD_DEFAULT, "_rtld_global"));
+  Dl_info place{};
+  void* symbol = nullptr;
+  if (dladdr1(record, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return false;
+  const std::size_t size = static_cast<const ElfW(Sym)*>(symbol)->st_size;
+  const pid_t self = gettid();
+  for (std::size_t at = 0; at + sizeof(pthread_mutex_t) <= size; at += alignof(pthread_mutex_t)) {
+    const auto& mutex = reinterpret_cast<const pthread_mutex_t*>(record + at)->__data;
+    if (mutex.__owner == self && mutex.__kind == PTHREAD_MUTEX_RECURSIVE && mutex.__count > 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
-}  // namespace
+// PoCL and LLVM install signal handlers and exit handlers, and set a variable. This undoes what is
+// theirs, and keeps what the program's other threads change meanwhile.
+class ProcessKept {
+ public:
+  ProcessKept();
+  ~ProcessKept();
+  ProcessKept(const ProcessKept&) = delete;
+  ProcessKept& operator=(const ProcessKept&) = delete;
 
-DriverScope::DriverScope() {
-  if (has_driver_ended()) throw Unavailable("the OpenCL compiler is gone: the process is exiting");
-  if (is_called_by_the_loader()) {
-    throw Unavailable("the OpenCL driver cannot start or compile during dlopen or dlclose");
-  }
-  libraries_ = loaded_libraries();
+ private:
+  static constexpr int standard_signals = 32;
+
+  void restore_handlers() const;
+
+  std::set<std::string> libraries_ = loaded_libraries();
+  std::array<struct sigaction, standard_signals> handlers_{};
+  std::optional<std::string> variable_;
+};
+
+ProcessKept::ProcessKept() {
   for (int signal = 1; signal < standard_signals; ++signal) {
     sigaction(signal, nullptr, &handlers_[signal]);
   }
-  sigaltstack(nullptr, &signal_stack_);
   if (const char* value = std::getenv(pocl_variable)) variable_ = value;
   precede_driver_at_exit();
 }
 
-DriverScope::~DriverScope() {
+ProcessKept::~ProcessKept() {
   precede_driver_at_exit();
   restore_handlers();
-  sigaltstack(&signal_stack_, nullptr);
   const char* value = std::getenv(pocl_variable);
   if (value != nullptr && value != variable_) {
     variable_ ? setenv(pocl_variable, variable_->c_str(), 1) : unsetenv(pocl_variable);
@@ -67,7 +88,7 @@ DriverScope::~DriverScope() {
 }
 
 // A handler is the driver's if it lies in a library that was loaded in some scope like this.
-void DriverScope::restore_handlers() const {
+void ProcessKept::restore_handlers() const {
   static constinit std::mutex mutex;
   static auto& drivers = *new std::set<std::string>;
   const std::set<std::string> loaded = loaded_libraries();
@@ -83,6 +104,32 @@ void DriverScope::restore_handlers() const {
       sigaction(signal, &handlers_[signal], nullptr);
     }
   }
+}
+
+}  // namespace
+
+void run_in_driver_scope(const std::function<void()>& work) {
+  const DriverUse use;
+  if (has_driver_ended()) throw Unavailable("the OpenCL compiler is gone: the process is exiting");
+  if (holds_loader_lock()) {
+    throw Unavailable("the OpenCL driver cannot start or compile during dlopen or dlclose");
+  }
+  const SignalsBlocked while_handlers_are_the_drivers;
+  const ProcessKept kept;
+  const LargeStacks stacks;
+  std::exception_ptr failure;
+  try {
+    start_thread("ferryblas build", [&] {
+      try {
+        work();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }).join();
+  } catch (const std::system_error&) {
+    throw Unavailable("the process may start no thread for the OpenCL driver");
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace ferryblas::device

@@ -1,38 +1,22 @@
 // Keeps what an OpenCL driver does while it starts or compiles from changing the process.
 #pragma once
 
-#include <array>
-#include <csignal>
+#include <functional>
 #include <optional>
-#include <set>
-#include <string>
-
-#include "core/thread.h"
-#include "device/driver_use.h"
 
 namespace ferryblas::device {
 
-// PoCL and LLVM install signal handlers, a signal stack and exit handlers, and set a variable.
-// This undoes what is theirs, and keeps what the program's other threads change meanwhile.
-class DriverScope {
- public:
-  // Throws Unavailable at a moment when the driver would crash or hang.
-  DriverScope();
-  ~DriverScope();
-  DriverScope(const DriverScope&) = delete;
-  DriverScope& operator=(const DriverScope&) = delete;
+// Does the work on a thread of its own, since the caller's stack may be too small for a compiler,
+// and waits. Throws what the work throws, or Unavailable at a moment when the driver would crash or
+// hang.
+void run_in_driver_scope(const std::function<void()>& work);
 
- private:
-  static constexpr int standard_signals = 32;
-
-  void restore_handlers() const;
-
-  DriverUse use_;
-  SignalsBlocked blocked_;
-  std::set<std::string> libraries_;
-  std::array<struct sigaction, standard_signals> handlers_{};
-  stack_t signal_stack_{};
-  std::optional<std::string> variable_;
-};
+// The same for work with a result.
+template <class Work>
+auto in_driver_scope(Work work) {
+  std::optional<decltype(work())> result;
+  run_in_driver_scope([&] { result.emplace(work()); });
+  return std::move(*result);
+}
 
 }  // namespace ferryblas::device

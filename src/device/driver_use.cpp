@@ -88,6 +88,7 @@ void precede_all_at_exit() {
   // The main thread's objects are destroyed only by exit, and before it does anything else.
   if (gettid() == getpid()) {
     thread_local const Sentinel sentinel;
+    never_outlive_the_program();
   }
 }
 

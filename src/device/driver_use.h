@@ -13,7 +13,14 @@ namespace ferryblas::device {
 // The device is sound, but this call must not use it.
 class Unavailable : public Error {
  public:
-  using Error::Error;
+  explicit Unavailable(const std::string& message, const char* reason = "device unavailable")
+      : Error(message), reason_(reason) {}
+
+  // For the log.
+  const char* reason() const { return reason_; }
+
+ private:
+  const char* reason_;
 };
 
 // Surrounds every use of the driver, and may be nested. Meanwhile our arithmetic, and the driver's,

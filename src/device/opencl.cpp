@@ -73,7 +73,15 @@ void fail(cl_int status, std::string_view call, std::string_view log, Where wher
 
 const int out_of_memory = CL_MEM_OBJECT_ALLOCATION_FAILURE;
 
-bool is_out_of_memory(const Error& error) { return error.status() == out_of_memory; }
+bool is_shortage(int status) {
+  return status == out_of_memory || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY;
+}
+
+bool is_out_of_memory(const Error& error) {
+  return error.status() == out_of_memory || dynamic_cast<const OutOfMemory*>(&error) != nullptr;
+}
+
 bool is_build_failure(const Error& error) { return error.status() == CL_BUILD_PROGRAM_FAILURE; }
 
 void Release::operator()(cl_command_queue object) const { clReleaseCommandQueue(object); }

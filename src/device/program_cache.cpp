@@ -7,6 +7,8 @@
 namespace ferryblas::device {
 namespace {
 
+constexpr std::size_t largest_entry = std::size_t{256} << 20;
+
 std::string digest(std::string_view bytes) {
   return std::to_string(std::hash<std::string_view>{}(bytes));
 }
@@ -60,17 +62,18 @@ std::string binary_of(cl_program program) {
 
 Handle<cl_program> build_or_load(cl_context context, const Description& device,
                                  const std::string& source, const std::string& options) {
-  const DriverScope scope;
-  const std::string key =
-      digest(device.platform + '\n' + device.name + '\n' + device.driver + '\n' + options + source);
-  const auto path = cache_folder() / "programs" / key;
-  if (const auto entry = read_private_file(path)) {
-    if (auto program = load(context, device.id, key, *entry, options)) return program;
-  }
-  auto program = build(context, device.id, source, options);
-  const std::string binary = binary_of(program.get());
-  if (!binary.empty()) write_private_file(path, header(key, binary) + binary);
-  return program;
+  return in_driver_scope([&] {
+    const std::string key = digest(device.platform + '\n' + device.name + '\n' + device.driver +
+                                   '\n' + options + source);
+    const auto path = cache_folder() / "programs" / key;
+    if (const auto entry = read_private_file(path, largest_entry)) {
+      if (auto program = load(context, device.id, key, *entry, options)) return program;
+    }
+    auto program = build(context, device.id, source, options);
+    const std::string binary = binary_of(program.get());
+    if (!binary.empty()) write_private_file(path, header(key, binary) + binary);
+    return program;
+  });
 }
 
 }  // namespace ferryblas::device

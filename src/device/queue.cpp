@@ -1,5 +1,6 @@
 #include "device/queue.h"
 
+#include "core/thread.h"
 #include "device/driver_scope.h"
 #include "device/opencl.h"
 
@@ -13,6 +14,11 @@ Event enqueued(const char* call, Enqueue enqueue, Where where = Where::current()
   cl_event event = nullptr;
   check(enqueue(0U, nullptr, &event), call, where);
   return {event, call};
+}
+
+[[noreturn]] void rethrow_from_allocation(const Error& error) {
+  if (is_shortage(error.status())) throw OutOfMemory(error);
+  throw;
 }
 
 // A region in the terms of the clEnqueue*Rect functions.
@@ -59,11 +65,17 @@ Interval Event::interval() const {
           nanoseconds(CL_PROFILING_COMMAND_END) - queued};
 }
 
-// On NVIDIA's driver, a kernel that fails makes every later command fail.
+void Queue::synchronize(const Event& complete) const {
+  if (!polls_suffice_) complete.wait();
+}
+
+// On NVIDIA's driver, a kernel that fails makes every later command fail, and all queues see what
+// a complete command has written.
 Queue::Queue(const Device& device, bool timed)
     : context_(device.context()),
       is_on_cpu_(!device.description().is_gpu),
-      failures_persist_(device.description().nvidia_architecture > 0) {
+      failures_persist_(device.description().nvidia_architecture > 0),
+      polls_suffice_(failures_persist_) {
   const SignalsBlocked inherited;
   handle_ = std::make_shared<Handle<cl_command_queue>>(
       clCreateCommandQueue(context_, device.description().id, timed ? CL_QUEUE_PROFILING_ENABLE : 0,
@@ -111,11 +123,12 @@ Event Queue::launch(const Launch& launch, bool is_awaited) const {
     is_wide = std::max(launch.items(0), launch.items(1)) >= 65535;
   }
   if (kernel.has_run[is_wide]) return enqueue(launch, is_awaited || !failures_persist_);
-  const DriverScope scope;
-  Event event = enqueue(launch, true);
-  event.wait();
-  kernel.has_run[is_wide] = true;
-  return event;
+  return in_driver_scope([&] {
+    Event event = enqueue(launch, true);
+    event.wait();
+    kernel.has_run[is_wide] = true;
+    return event;
+  });
 }
 
 Event Queue::enqueue(const Launch& launch, bool with_event) const {
@@ -142,21 +155,27 @@ void Queue::flush() const { check(clFlush(get()), "clFlush"); }
 
 void Queue::settle() const noexcept { clFinish(get()); }
 
-Buffer Queue::allocate(Index bytes) const {
+Buffer Queue::allocate(Index bytes) const try {
   Buffer buffer(
       clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, Status("clCreateBuffer")));
   static constexpr std::byte first_use{};
   write({buffer.get(), {0, 1}}, &first_use).wait();
   return buffer;
+} catch (const Error& error) {
+  rethrow_from_allocation(error);
 }
 
-PinnedMemory::PinnedMemory(const Device& device, Index bytes)
-    : queue_(device),
-      buffer_(clCreateBuffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
-                             Status("clCreateBuffer"))) {
-  void* start = clEnqueueMapBuffer(queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                   0, bytes, 0, nullptr, nullptr, Status("clEnqueueMapBuffer"));
-  bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};
+PinnedMemory::PinnedMemory(const Device& device, Index bytes) : queue_(device) {
+  try {
+    buffer_.reset(clCreateBuffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
+                                 Status("clCreateBuffer")));
+    void* start =
+        clEnqueueMapBuffer(queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                           bytes, 0, nullptr, nullptr, Status("clEnqueueMapBuffer"));
+    bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};
+  } catch (const Error& error) {
+    rethrow_from_allocation(error);
+  }
 }
 
 PinnedMemory::~PinnedMemory() {

@@ -61,6 +61,10 @@ class Queue {
   Event launch(const Launch& launch, bool is_awaited = true) const;
   void flush() const;
 
+  // OpenCL promises the results of a command to the host and to other queues only after a wait,
+  // even if a poll has found it complete.
+  void synchronize(const Event& complete) const;
+
   // Waits for every command, whatever becomes of it.
   void settle() const noexcept;
 
@@ -73,6 +77,7 @@ class Queue {
   _cl_context* context_;
   bool is_on_cpu_;
   bool failures_persist_;
+  bool polls_suffice_;
   std::shared_ptr<Handle<_cl_command_queue*>> handle_;
 };
 

@@ -3,7 +3,7 @@ enum { COPY, SWAP, SCALE, SCALE_BY_REAL, AXPY, AXPBY, ROTATE };
 
 // Each work-item updates `run` elements in turn: one, or all if an output has a stride of zero.
 // An x that is not to be read has no rows.
-kernel __attribute__((reqd_work_group_size(256, 1, 1)))
+GROUP_KERNEL
 void update(int kind, global Scalar* xs, View x, global Scalar* ys, View y, int reads_y,
             Scalar h0, Scalar h1, Scalar h2, Scalar h3, int run) {
   const long first = get_global_id(0) * (long)run;

@@ -1,6 +1,5 @@
 // What the GROUP work-items of a group work out together. All must call these, and all get the
 // result. `tree` is GROUP elements of local memory, which only these may use.
-#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 #if PARTS == 2
 Real abs1(Scalar x) { return fabs(x.x) + fabs(x.y); }

@@ -1,12 +1,12 @@
 // Level 2 on images of the caller's arrays, in either memory order. Bands take in a unit diagonal.
-#define GROUP 256
 
-// Adds alpha a x to the sums, or with `is_first` stores it there. Each column of the sums takes a
-// share of the terms, so that a few long rows still make many work-groups. Within a group, `slices`
-// work-items share a row. Both counts are powers of two.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void multiply_vector(global const Scalar* as, View a, global const Scalar* xs, View x, Scalar alpha,
-                     global Scalar* sums, View s, int is_first, int slices, int by_columns) {
+// Adds alpha (on_a a) (on_x x) to the sums, or with `is_first` stores it there. Each column of the
+// sums takes a share of the terms, so that a few long rows still make many work-groups. Within a
+// group, `slices` work-items share a row. Both counts are powers of two.
+GROUP_KERNEL
+void multiply_vector(global const Scalar* as, View a, global const Scalar* xs, View x, Real on_a,
+                     Real on_x, Scalar alpha, global Scalar* sums, View s, int is_first, int slices,
+                     int by_columns) {
   local Scalar tree[GROUP];
   const int id = get_local_id(0), height = GROUP / slices;
   // Neighbouring work-items read neighbouring elements.
@@ -20,7 +20,7 @@ void multiply_vector(global const Scalar* as, View a, global const Scalar* xs, V
   Scalar sum = 0;
 #pragma unroll 4
   for (int j = begin + ((share * slices + slice - begin) & (step - 1)); j < end; j += step) {
-    sum += scaled(element(as, &a, i, j), element(xs, &x, j, 0));
+    sum += scaled(on_a * element(as, &a, i, j), on_x * element(xs, &x, j, 0));
   }
 
   tree[id] = sum;
@@ -36,7 +36,7 @@ void multiply_vector(global const Scalar* as, View a, global const Scalar* xs, V
 }
 
 // Adds the other columns of the sums to the first.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+GROUP_KERNEL
 void add_shares(global Scalar* sums, View s) {
   const int i = get_global_id(0);
   if (i >= s.rows) return;
@@ -51,7 +51,7 @@ Scalar over_pivot(Scalar x, global const Scalar* as, const View* a, int i) {
 
 // Scales x by alpha, and solves its first rows for the lower triangle a by substitution. It is one
 // work-group. Rows are left undivided until the end, so that one barrier serves each column.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+GROUP_KERNEL
 void solve_vector(global const Scalar* as, View a, global Scalar* xs, View x, Scalar alpha) {
   const int id = get_local_id(0), order = a.rows;
   for (int i = id; i < x.rows && !is_one(alpha); i += GROUP) {

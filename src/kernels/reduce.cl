@@ -1,6 +1,5 @@
 // The folds of core/operation.h. Each work-group folds a span of elements, always in one order.
 enum { DOT, WIDE_DOT, NORM, ABS_SUM, SUM, ABS_ARGMAX, ABS_ARGMIN, ARGMAX, ARGMIN };
-#define GROUP 256
 
 // A sum is (real part, imaginary part). A norm is the sums of (small, middling, large) squares.
 // A search is (rank, position): the highest rank wins, and a NaN never does.
@@ -42,7 +41,7 @@ Partial combined(int kind, Partial a, Partial b) {
   return b.x > a.x || (b.x == a.x && b.y < a.y) ? b : a;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+GROUP_KERNEL
 void reduce(int kind, global const Stored* xs, View x, global const Stored* ys, View y, int span,
             Real edge, Real shift, global Partial* results) {
   local Partial tree[GROUP];

@@ -5,6 +5,9 @@
 #define WIDE 0
 #endif
 
+// GROUP is how many work-items a group has: a power of two that may be as small as 1.
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 

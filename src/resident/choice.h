@@ -6,8 +6,8 @@
 
 namespace ferryblas::resident {
 
-// The tuning's kernel, or the portable one if that fails its check. The first call for a type may
-// use the job for that check, and then leaves it at rest.
+// The tuning's kernel, or a portable one if that fails its check, is slow or cannot run. The first
+// call for a type may use the job to find out, and then leaves it at rest.
 const Multiplier& multiplier_for(Job& job, Type type);
 
 // The same in a job of its own.
@@ -18,5 +18,8 @@ inline const Multiplier& multiplier_for(Context& context, Type type) {
 
 // Multiplies small whole numbers over several tiles and slices, and compares every bit.
 bool multiplies_exactly(Job& job, const Multiplier& multiplier);
+
+// Real operations a second of one work-group.
+double group_rate(Job& job, const Multiplier& multiplier);
 
 }  // namespace ferryblas::resident

@@ -37,7 +37,12 @@ Multiplier::Multiplier(device::Device& device, Type type, const KernelShape& sha
       type_(type),
       shape_(shape),
       defines_(defines_for(shape)),
-      program_(device.program({"packed", layout_file(shape), "pack"}, type, defines_)) {}
+      pack_(device.kernel({"packed", layout_file(shape), "pack"}, type, "pack", narrow_group,
+                          defines_)),
+      pad_(device.kernel({"packed", layout_file(shape), "pack"}, type, "pad", pack_.group,
+                         defines_)),
+      multiply_(device.program({"packed", layout_file(shape), "pack"}, type, pack_.group, defines_)
+                    .kernel("multiply")) {}
 
 Index Multiplier::packed_bytes(Side side, Index rows, Index depth) const {
   const Index real_size = shape_.tensor != 0 || is_double(type_) ? 8 : 4;
@@ -54,8 +59,7 @@ std::optional<device::Launch> Multiplier::pad(const Packed& end, Index rows) con
   if (end.corner.k == end.corner.depth) return std::nullopt;
   const bool is_left = end.side == Side::left;
   const Index real_rows = is_left ? rows * end.parts : rows;
-  return device::Launch(program_.kernel("pad"), {ceil_div(real_rows, narrow_group), 1},
-                        {narrow_group, 1})
+  return pad_.on({ceil_div(real_rows, pad_.group), 1})
       .with(end, std::int32_t{is_left}, static_cast<std::int32_t>(real_rows));
 }
 
@@ -66,10 +70,9 @@ std::array<std::int32_t, 3> Multiplier::in_reals(const Sum& sum) const {
 }
 
 // A program of their own, which a process that only multiplies never has to build.
-device::Kernel& Multiplier::triangle_kernel(std::string_view name) const {
-  return device_
-      .program({"packed", layout_file(shape_), "triangle"}, type_, defines_ + " -DLAYOUT_ONLY")
-      .kernel(name);
+device::GroupKernel Multiplier::triangle_kernel(std::string_view name) const {
+  return device_.kernel({"packed", layout_file(shape_), "triangle"}, type_, name, 128,
+                        defines_ + " -DLAYOUT_ONLY");
 }
 
 }  // namespace ferryblas::resident

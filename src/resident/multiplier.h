@@ -47,6 +47,9 @@ class Multiplier {
   const KernelShape& shape() const { return shape_; }
   Type type() const { return type_; }
 
+  // A driver may find that the kernel has too many registers for its work-group.
+  bool can_run() const { return device_.allows(multiply_, shape_.items()); }
+
   // A multiply starts at a row and a column that are multiples of this, and at such a k.
   Index grain() const { return std::max({shape_.tile_m(), shape_.tile_n(), shape_.slice()}); }
 
@@ -65,8 +68,7 @@ class Multiplier {
   device::Launch pack(const Resident<T>& source, T factor, const Packed& to) const {
     const device::Extents squares = {ceil_div(source.rows, pack_side),
                                      ceil_div(source.cols, pack_side)};
-    return device::Launch(program_.kernel("pack"), squares, {narrow_group, 1})
-        .with(source, factor, to, std::int32_t{to.side == Side::left});
+    return pack_.on(squares).with(source, factor, to, std::int32_t{to.side == Side::left});
   }
 
   // Zeroes the rest of the rows' last slice, if `end` leaves any.
@@ -77,8 +79,7 @@ class Multiplier {
   template <class T>
   device::Launch multiply(const Packed& a, const Packed& b, const Resident<T>& c, Sum sum,
                           Index layers = 1) const {
-    return device::Launch(program_.kernel("multiply"), {tiles(c.rows, c.cols), layers},
-                          {shape_.items(), 1})
+    return device::Launch(multiply_, {tiles(c.rows, c.cols), layers}, {shape_.items(), 1})
         .with(a, b, c, in_reals(sum));
   }
 
@@ -86,8 +87,9 @@ class Multiplier {
   template <class T>
   device::Launch multiply_edge(const Packed& a, const Packed& b, const Resident<T>& c,
                                Sum sum) const {
-    const device::Extents strips = {ceil_div(c.cols, narrow_group), ceil_div(c.rows, strip)};
-    return device::Launch(triangle_kernel("multiply_edge"), strips, {narrow_group, 1})
+    device::GroupKernel kernel = triangle_kernel("multiply_edge");
+    kernel.group = std::min(kernel.group, narrow_group);
+    return kernel.on({ceil_div(c.cols, kernel.group), ceil_div(c.rows, strip)})
         .with(a, b, c, in_reals(sum));
   }
 
@@ -95,9 +97,9 @@ class Multiplier {
   template <class T>
   device::Launch solve(const Packed& a, bool is_unit, const Packed& x, const Resident<T>& b,
                        T alpha) const {
-    const device::Extents group = {8 * a.parts, diagonal_block() / strip};
-    return device::Launch(triangle_kernel("solve"), {ceil_div(b.cols, group[0]), 1}, group)
-        .with(a, x, b, alpha, std::int32_t{is_unit});
+    const device::GroupKernel kernel = triangle_kernel("solve");
+    const Index columns = ceil_div(kernel.group, diagonal_block() / strip);
+    return kernel.on({ceil_div(b.cols, columns), 1}).with(a, x, b, alpha, std::int32_t{is_unit});
   }
 
   // Gives `launch` the kernels that solve for `b`, which holds the rows from `top` on, when x holds
@@ -128,13 +130,15 @@ class Multiplier {
   static constexpr Index strip = 8;
 
   std::array<std::int32_t, 3> in_reals(const Sum& sum) const;
-  device::Kernel& triangle_kernel(std::string_view name) const;
+  device::GroupKernel triangle_kernel(std::string_view name) const;
 
   device::Device& device_;
   Type type_;
   KernelShape shape_;
   std::string defines_;
-  device::Program& program_;
+  device::GroupKernel pack_;
+  device::GroupKernel pad_;
+  device::Kernel& multiply_;
 };
 
 }  // namespace ferryblas::resident

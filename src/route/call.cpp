@@ -30,9 +30,9 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   try {
     const device::DriverUse use(/*is_last_resort=*/library == nullptr);
     ways.on_device();
-  } catch (const device::Unavailable&) {
+  } catch (const device::Unavailable& refusal) {
     if (library == nullptr) throw;
-    mishap = "device unavailable";
+    mishap = refusal.reason();
   } catch (const lapack::InputLost&) {
     throw;
   } catch (const std::exception& failure) {
@@ -41,7 +41,7 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
     const bool nothing_fits = (settings().mode == Mode::automatic || work.effort) &&
                               error != nullptr && device::is_out_of_memory(*error);
     if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
-    if (!nothing_fits) note_device_failure(call.name, failure);
+    if (!nothing_fits) note_device_failure(call.name, work.type, failure);
     mishap = nothing_fits ? "device full" : "device failed";
   }
   mishap != nullptr ? ways.finish_on_host() : note_device_success(work.type, work.is_level3);

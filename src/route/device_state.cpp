@@ -23,9 +23,10 @@ constinit std::atomic<bool> warned{false};
 
 struct State {
   std::string setting;
-  std::atomic<const char*> name{nullptr};
   std::array<std::array<std::atomic<bool>, 2>, 4> warm{};
-  std::atomic<int> failures_in_a_row{0};
+  // Double precision may have another device than single, or none.
+  std::array<std::atomic<const char*>, 2> names{};
+  std::array<std::atomic<int>, 2> failures_in_a_row{};
 };
 
 State& state() {
@@ -46,27 +47,28 @@ bool claim_device() {
 
 const char* device_name() { return latest_name; }
 
-bool is_device_open() { return state().name != nullptr; }
+bool is_device_open() { return state().names[0] != nullptr || state().names[1] != nullptr; }
 
 bool is_warm(Type type, bool level3) { return state().warm[static_cast<int>(type)][level3]; }
 void mark_warm(Type type, bool level3) { state().warm[static_cast<int>(type)][level3] = true; }
 
 void note_device_success(Type type, bool level3) {
   State& used = state();
-  used.failures_in_a_row = 0;
+  used.failures_in_a_row[is_double(type)] = 0;
   mark_warm(type, level3);
-  if (used.name == nullptr) {
-    used.name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
-  }
-  latest_name = used.name.load();
+  std::atomic<const char*>& name = used.names[is_double(type)];
+  if (name == nullptr) name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
+  latest_name = name.load();
 }
 
-void note_device_failure(const char* routine, const std::exception& failure) {
-  ++state().failures_in_a_row;
+void note_device_failure(const char* routine, Type type, const std::exception& failure) {
+  ++state().failures_in_a_row[is_double(type)];
   warn_once("finishing " + std::string(routine) + " on the host BLAS", failure);
 }
 
-bool is_device_given_up() { return state().failures_in_a_row >= failures_to_give_up; }
+bool is_device_given_up(Type type) {
+  return state().failures_in_a_row[is_double(type)] >= failures_to_give_up;
+}
 
 void warn_once(const std::string& consequence, const std::exception& failure) {
   if (dynamic_cast<const device::Unavailable*>(&failure) != nullptr) return;

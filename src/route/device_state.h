@@ -25,10 +25,10 @@ void mark_warm(Type type, bool level3);
 void note_device_success(Type type, bool level3);
 
 // For a failure that the host makes good.
-void note_device_failure(const char* routine, const std::exception& failure);
+void note_device_failure(const char* routine, Type type, const std::exception& failure);
 
-// Whether the device has failed several times in a row.
-bool is_device_given_up();
+// Whether the device has failed several times in a row in the precision of this type.
+bool is_device_given_up(Type type);
 
 // A process gets one warning about its device.
 void warn_once(const std::string& consequence, const std::exception& failure);

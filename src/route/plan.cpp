@@ -39,7 +39,7 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   } else if (chosen.mode == Mode::automatic &&
              (work.effort ? is_small_solver : is_small)(shape, work.type)) {
     verdict_ = {Route::host, "small"};
-  } else if (chosen.on_error == OnError::host && is_device_given_up()) {
+  } else if (chosen.on_error == OnError::host && is_device_given_up(work.type)) {
     verdict_ = {Route::host, "device given up"};
   } else if (chosen.mode == Mode::device) {
     verdict_ = claim_device() ? Verdict{Route::device, "mode"} : forked_child;

@@ -10,7 +10,7 @@
 #include "core/files.h"
 #include "core/node.h"
 #include "core/settings.h"
-#include "device/catalog.h"
+#include "device/opening.h"
 #include "ferryblas_error.h"
 #include "host/compute.h"
 #include "host/registry.h"
@@ -51,7 +51,7 @@ double measure_host(const host::Library& library, T zero) {
 }
 
 // Throws if the drivers could not be asked, which is not to say that they have no GPU.
-const device::Description* gpu_for(Type type) {
+const device::Description* chosen_gpu(Type type) {
   const auto& devices = device::catalog();
   try {
     const device::Description& chosen = devices[device::choose(is_double(type)).index];
@@ -59,6 +59,12 @@ const device::Description* gpu_for(Type type) {
   } catch (const Error&) {
     return nullptr;
   }
+}
+
+// Opening a GPU may show that it does not work, and so change the choice.
+const device::Description* gpu_for(Type type) {
+  if (chosen_gpu(type) != nullptr) device::open(is_double(type));
+  return chosen_gpu(type);
 }
 
 // A device's rates serve every host BLAS of the process.

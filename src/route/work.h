@@ -11,7 +11,7 @@
 namespace ferryblas::route {
 
 struct Work {
-  Type type = Type::d;
+  Type type = Type::d;  // that the arithmetic is in
   bool is_level3 = false;
   Index operations = 0;  // real additions and multiplications
   Index bytes_in = 0;    // of the inputs, each once
@@ -93,7 +93,7 @@ Work work_of(const Elementwise<T>& e) {
 
 template <class T>
 Work work_of(const Reduction<T>& r) {
-  return {.type = type_of<T>,
+  return {.type = r.kind == Fold::wide_dot ? Type::d : type_of<T>,
           .operations = r.x.rows * operations_per_term<T>,
           .bytes_in = (r.x.rows + r.y.rows) * size_of(type_of<T>),
           .variant = variant_of(r.x, r.y)};

@@ -6,6 +6,7 @@
 #include "core/settings.h"
 #include "core/thread.h"
 #include "device/driver_use.h"
+#include "device/opening.h"
 #include "tuning/profile.h"
 
 namespace ferryblas::runtime {
@@ -40,27 +41,24 @@ Context& Context::serving(Type type) {
   struct Registry {
     std::mutex mutex;
     std::map<std::pair<std::string, bool>, Context*> by_request;
-    std::map<std::size_t, Context*> by_device;
+    std::map<const device::Device*, Context*> by_device;
   };
   static Registry& registry = *new Registry;
   const std::lock_guard lock(registry.mutex);
   Context*& requested = registry.by_request[{settings().device, is_double(type)}];
   if (requested == nullptr) {
-    const device::Choice choice = device::choose(is_double(type));
-    Context*& context = registry.by_device[choice.index];
-    if (context == nullptr) {
-      context =
-          new Context(device::catalog()[choice.index], ceil_div(node_share().ranks, choice.equals));
-    }
+    const auto [device, equals] = device::open(is_double(type));
+    Context*& context = registry.by_device[&device];
+    if (context == nullptr) context = new Context(device, ceil_div(node_share().ranks, equals));
     requested = context;
   }
   return *requested;
 }
 
-Context::Context(const device::Description& description, Index ranks_sharing)
-    : device_(description),
+Context::Context(device::Device& device, Index ranks_sharing)
+    : device_(device),
       ranks_sharing_(ranks_sharing),
-      tuning_(tuning::load_tuning(description)) {}
+      tuning_(tuning::load_tuning(device.description())) {}
 
 void Context::retune(const Tuning& tuning, std::vector<Span>* timeline) {
   const std::lock_guard lock(large_.mutex);

@@ -33,14 +33,14 @@ class Context {
  private:
   friend class Job;
 
-  Context(const device::Description& description, Index ranks_sharing);
+  Context(device::Device& device, Index ranks_sharing);
 
   // Locks and equips the channel for a call that moves so many bytes.
   std::pair<Channel&, std::unique_lock<std::mutex>> channel_for(Index bytes);
   Index memory_allowance() const;
   void release_when_idle();
 
-  device::Device device_;
+  device::Device& device_;
   Index ranks_sharing_;
   Tuning tuning_;
   std::vector<Span>* timeline_ = nullptr;

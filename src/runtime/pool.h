@@ -10,9 +10,9 @@
 namespace ferryblas::runtime {
 
 // The device had less memory free than we were allowed to take.
-class OutOfDeviceMemory : public Error {
+class OutOfDeviceMemory : public device::OutOfMemory {
  public:
-  explicit OutOfDeviceMemory(const Error& cause) : Error(cause) {}
+  explicit OutOfDeviceMemory(const Error& cause) : OutOfMemory(cause) {}
 };
 
 class Pool {

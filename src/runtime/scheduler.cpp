@@ -189,6 +189,7 @@ bool Scheduler::complete(Lane lane) {
   for (Index next = 0; (next = steps.next_event()) < steps.enqueued; steps.complete = next + 1) {
     Step& step = steps[next];
     if (!reached(step.after) || !step.event.is_complete()) break;
+    queue(lane).synchronize(step.event);
     if (options_.timeline != nullptr) trace(lane, step);
     if (lane == download_lane) threads_.post(down, step.job);
   }

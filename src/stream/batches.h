@@ -18,8 +18,6 @@ Index band_width(const View& view) {
 template <class T>
 class Batches {
  public:
-  static constexpr Index group_size = 256;  // of every kernel that it launches
-
   // Reserves its buffers, with up to two `spares` of a batch's size.
   explicit Batches(Job& job, Index spares = 0)
       : scheduler_(job.scheduler()),

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "stream/batches.h"
+#include "stream/extremes.h"
 
 namespace ferryblas::stream {
 namespace {
@@ -31,7 +32,28 @@ Index block_height(const Elementwise<T>& update, Index elements) {
   return std::min(update.y.rows, tallest);
 }
 
+template <class T>
+device::GroupKernel kernel_of(Job& job) {
+  return job.kernel<T>({"elementwise"}, "update");
+}
+
+template <class T>
+device::Launch launch_of(const device::GroupKernel& kernel, Update kind, const Resident<T>& x,
+                         const Resident<T>& y, bool reads_y, const std::array<T, 4>& h,
+                         bool sequential) {
+  const Index count = y.rows * y.cols;
+  return kernel.on({sequential ? 1 : ceil_div(count, kernel.group), 1})
+      .with(static_cast<std::int32_t>(kind), x, y, std::int32_t{reads_y}, h[0], h[1], h[2], h[3],
+            static_cast<std::int32_t>(sequential ? count : 1));
+}
+
 }  // namespace
+
+template <class T>
+device::Launch scaling(Job& job, Real<T> factor, const Resident<T>& block) {
+  return launch_of<T>(kernel_of<T>(job), Update::scale_by_real, block, block, false, {factor},
+                      false);
+}
 
 template <class T>
 void update_elements(Job& job, const Elementwise<T>& update) {
@@ -42,7 +64,11 @@ void update_elements(Job& job, const Elementwise<T>& update) {
   const bool reads_y = writes_x || kind == Update::axpy || (kind == Update::axpby && h[1] != T{0});
   const bool sequential = is_one_element(update.y) || (writes_x && is_one_element(update.x));
 
-  device::Kernel& kernel = job.device().program({"elementwise"}, type_of<T>).kernel("update");
+  refuse_subnormals<T>(job.device().description(),
+                       {reads_x ? update.x : Matrix<T>{}, reads_y ? update.y : Matrix<T>{}},
+                       {h[0], h[1], h[2], h[3]});
+
+  const device::GroupKernel kernel = kernel_of<T>(job);
   Batches<T> batches(job);
   const Index elements = batches.capacity() / 2;
   const Index height = block_height(update, elements);
@@ -55,19 +81,16 @@ void update_elements(Job& job, const Elementwise<T>& update) {
         x = writes_x ? output(batches, block, true) : batches.input(block);
       }
       const Resident<T> y = output(batches, update.y.block(rows, cols), reads_y);
-      const Index count = rows.size() * cols.size();
-      const Index groups = sequential ? 1 : ceil_div(count, batches.group_size);
-      batches.launch(device::Launch(kernel, {groups, 1}, {batches.group_size, 1})
-                         .with(static_cast<std::int32_t>(kind), x, y, std::int32_t{reads_y}, h[0],
-                               h[1], h[2], h[3],
-                               static_cast<std::int32_t>(sequential ? count : 1)));
+      batches.launch(launch_of(kernel, kind, x, y, reads_y, h, sequential));
       batches.send_outputs_back([&job, rows, cols] { job.progress().advance(cols, rows.end); });
       if (sequential) job.scheduler().finish();  // the next block starts from this one's result
     });
   });
 }
 
-#define INSTANTIATE(T) template void update_elements(Job&, const Elementwise<T>&);
+#define INSTANTIATE(T)                                                \
+  template device::Launch scaling(Job&, Real<T>, const Resident<T>&); \
+  template void update_elements(Job&, const Elementwise<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::stream

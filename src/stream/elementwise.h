@@ -10,4 +10,8 @@ namespace ferryblas::stream {
 template <class T>
 void update_elements(Job& job, const Elementwise<T>& update);
 
+// The kernel that multiplies a dense block on the device by a factor.
+template <class T>
+device::Launch scaling(Job& job, Real<T> factor, const Resident<T>& block);
+
 }  // namespace ferryblas::stream

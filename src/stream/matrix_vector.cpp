@@ -28,24 +28,22 @@ void add_section(Sweep<T>& sweep, const Matrix<const T>& a, const Matrix<const T
 // Halves the triangle until one work-group can solve it. All that lies between the halves is a
 // product, which the whole device shares. `x` reaches from the triangle's top to the last row.
 template <class T>
-Mark substitute(Batches<T>& batches, device::Program& program,
+Mark substitute(Batches<T>& batches, const VectorKernels& kernels,
                 const Matrix<const T>& a,  // NOLINT(misc-no-recursion)
                 const Resident<T>& x, T alpha, const Mark& after) {
-  constexpr Index group_size = Batches<T>::group_size;
+  constexpr Index most_for_one_group = Index{256} * 256;
   const Index elements = a.rows * std::min(a.rows, band_width(a.with_diagonal()));
-  if (elements <= std::min(batches.capacity(), group_size * group_size)) {
+  if (elements <= std::min(batches.capacity(), most_for_one_group)) {
     const Mark solved =
-        batches.launch(device::Launch(program.kernel("solve_vector"), {1, 1}, {group_size, 1})
-                           .with(batches.input(a), x, alpha),
-                       after);
+        batches.launch(kernels.solve.on({1, 1}).with(batches.input(a), x, alpha), after);
     batches.close();
     return solved;
   }
   const Range top{0, a.rows / 2};
   const Range bottom{top.end, a.rows};
-  substitute(batches, program, a.block(top, top), x, alpha, after);
-  Sweep<T>(batches, program, T{-1}, x.row_block(bottom)).add(a.block(bottom, top), x);
-  return substitute(batches, program, a.block(bottom, bottom), x.row_block({top.end, x.rows}), T{1},
+  substitute(batches, kernels, a.block(top, top), x, alpha, after);
+  Sweep<T>(batches, kernels, {.rest = -1}, x.row_block(bottom)).add(a.block(bottom, top), x);
+  return substitute(batches, kernels, a.block(bottom, bottom), x.row_block({top.end, x.rows}), T{1},
                     {});
 }
 
@@ -54,7 +52,8 @@ Mark substitute(Batches<T>& batches, device::Program& program,
 template <class T>
 void multiply_vector(Job& job, const Product<T>& product) {
   const Matrix<const T>& a = product.a;
-  device::Program& program = job.device().program({"matrix_vector"}, type_of<T>);
+  const VectorKernels kernels = vector_kernels<T>(job);
+  const AlphaSplit<T> alpha = split_alpha(product)[0];
   std::array<Mark, 2> sent_back;
   Batches<T> batches(job, std::ssize(sent_back));
 
@@ -64,7 +63,7 @@ void multiply_vector(Job& job, const Product<T>& product) {
     Resident<T> sums = result;
     sums.cols = shares_for(rows.size(), std::min(a.cols, band_width(a)));
     sums.col_stride = rows.size();
-    Sweep<T> sweep(batches, program, product.alpha, sums, sent_back[turn]);
+    Sweep<T> sweep(batches, kernels, alpha, sums, sent_back[turn]);
     add_section(sweep, a, product.b, rows);
     sent_back[turn] = download(job, result, product.beta, product.c, rows, {0, 1}, sweep.total());
   });
@@ -72,14 +71,14 @@ void multiply_vector(Job& job, const Product<T>& product) {
 
 template <class T>
 Index solve_vector(Job& job, const Solve<T>& system) {
-  device::Program& program = job.device().program({"matrix_vector"}, type_of<T>);
+  const VectorKernels kernels = vector_kernels<T>(job);
   Batches<T> batches(job, 1);
   const Matrix<T>& b = system.b;
   if (b.rows > batches.capacity()) return b.rows / 2;
 
   const Resident<T> x = image_of(b, batches.spare(0));
   const Mark arrived = upload<T>(job, b, x, {});
-  const Mark solved = substitute(batches, program, system.a, x, system.alpha, arrived);
+  const Mark solved = substitute(batches, kernels, system.a, x, system.alpha, arrived);
   download(job, x, T{0}, b, b.all_rows(), b.all_cols(), solved);
   return 0;
 }

@@ -8,6 +8,9 @@
 #include "stream/product.h"
 
 #include "runtime/fresh_pages.h"
+#include "runtime/parts.h"
+#include "stream/elementwise.h"
+#include "stream/extremes.h"
 #include "stream/packer.h"
 
 namespace ferryblas::stream {
@@ -37,6 +40,7 @@ class Pipeline {
       : job_(job),
         multiplier_(multiplier),
         product_(product),
+        alpha_(split_alpha(product)),
         terms_(product.has_second_term() ? 2 : 1),
         blocking_(fitted(ideal_blocking())),
         buffers_(job.pool().reserve(buffer_sizes(blocking_))),
@@ -164,17 +168,18 @@ class Pipeline {
     if (a.is_mirrored() && a.is_lower())
       a = a.transposed().conjugated_if(a.structure == Structure::hermitian);
     const bool holds_its_mirror = a.is_mirrored() && slab.rows == slab.ks;
-    packer_.pack(a, panel, slab.ks, T{1}, to, holds_its_mirror);
+    packer_.pack(a, panel, slab.ks, alpha_[0].on_a, to, holds_its_mirror);
     if (a.is_mirrored() && !holds_its_mirror)
-      packer_.pack(a.unstored_half(), panel, slab.ks, T{1}, to);
-    if (terms_ == 2) packer_.pack(product_.a2, panel, slab.ks, T{1}, to.from(0, slab.ks.size()));
+      packer_.pack(a.unstored_half(), panel, slab.ks, alpha_[0].on_a, to);
+    if (terms_ == 2)
+      packer_.pack(product_.a2, panel, slab.ks, alpha_[1].on_a, to.from(0, slab.ks.size()));
   }
 
   void send_right(const Slab& slab, Range panel) {
     const Packed to = slab.right.from(-slab.cols.begin, -slab.ks.begin);
-    packer_.pack(product_.b.transposed(), panel, slab.ks, product_.alpha, to);
+    packer_.pack(product_.b.transposed(), panel, slab.ks, alpha_[0].rest * alpha_[0].on_b, to);
     if (terms_ == 2) {
-      packer_.pack(product_.b2.transposed(), panel, slab.ks, product_.alpha2,
+      packer_.pack(product_.b2.transposed(), panel, slab.ks, alpha_[1].rest * alpha_[1].on_b,
                    to.from(0, slab.ks.size()));
     }
   }
@@ -210,6 +215,8 @@ class Pipeline {
     if (sum.skew) done = scheduler.launch(lane, multiplier_.multiply_edge(a, b, result, sum), {});
     operands_read_[slabs_done_ % 2] |= done;
     if (slab.is_last) {
+      if (alpha_[0].on_sum != 1)
+        done = scheduler.launch(lane, scaling(job_, alpha_[0].on_sum, dense(result)), {});
       results_read_[blocks_done_ % 2] |=
           download(job_, result, product_.beta, product_.c, rows, cols, done);
     }
@@ -218,6 +225,7 @@ class Pipeline {
   Job& job_;
   const Multiplier& multiplier_;
   const Product<T>& product_;
+  std::array<AlphaSplit<T>, 2> alpha_;
   Index terms_;  // a second term lies behind the first along k
   Blocking blocking_;
   std::vector<device::Memory> buffers_;

@@ -54,7 +54,7 @@ Partial<double> fold(Job& job, const Reduction<T>& reduction) {
   const Fold kind = reduction.kind;
   const Index vectors = kind <= Fold::wide_dot ? 2 : 1;
   const char* defines = std::is_same_v<R, Real<T>> ? "" : "-DWIDE=1";
-  device::Kernel& kernel = job.device().program({"reduce"}, type_of<T>, defines).kernel("reduce");
+  const device::GroupKernel kernel = job.kernel<T>({"reduce"}, "reduce", 256, defines);
 
   Partial<double> total = nothing(kind);
   job.run_to_fit([&] {
@@ -66,7 +66,7 @@ Partial<double> fold(Job& job, const Reduction<T>& reduction) {
       const Resident<T> y = vectors == 2 ? batches.input(reduction.y.row_block(rows)) : x;
       const Index span = round_up(ceil_div(rows.size(), most_groups), shortest_span);
       const Index groups = ceil_div(rows.size(), span);
-      batches.launch(device::Launch(kernel, {groups, 1}, {batches.group_size, 1})
+      batches.launch(kernel.on({groups, 1})
                          .with(static_cast<std::int32_t>(kind), x, y,
                                static_cast<std::int32_t>(span), edge<R>, shift<R>, results));
 

@@ -1,6 +1,7 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
 #include "device/driver_use.h"
 #include "stream/elementwise.h"
+#include "stream/extremes.h"
 #include "stream/matrix_vector.h"
 #include "stream/product.h"
 #include "stream/reduction.h"
@@ -60,6 +61,7 @@ void attempt(Job& job, const Operation& operation, Unfinished<T>& rest, Record r
 
 template <class T>
 void carry_out(Context& context, const Product<T>& product, Unfinished<T>& rest) {
+  refuse_subnormals<T>(context.device().description(), {product.a, product.b}, {product.alpha});
   const bool is_vector = product.c.cols == 1 && product.c.is_dense();
   Job job(context, bytes_of(product.a, product.b, product.c));
   const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
@@ -70,6 +72,7 @@ void carry_out(Context& context, const Product<T>& product, Unfinished<T>& rest)
 
 template <class T>
 void carry_out(Context& context, const Solve<T>& system, Unfinished<T>& rest) {
+  refuse_subnormals<T>(context.device().description(), {system.a, system.b}, {system.alpha});
   const bool is_vector = system.b.cols == 1;
   Job job(context, bytes_of(system.a, system.b, system.b));
   const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
@@ -122,7 +125,9 @@ void run(const Product<T>& product, Unfinished<T>& unfinished) {
 
 template <class T>
 void run(const Solve<T>& solve, Unfinished<T>& unfinished) {
-  work_off(unfinished = {base_case(solve)});
+  unfinished = steps_of(solve);
+  for (auto& step : unfinished) std::visit([](auto& part) { part = base_case(part); }, step);
+  work_off(unfinished);
 }
 
 template <class T>
@@ -134,6 +139,7 @@ template <class T>
 Reduced run(const Reduction<T>& reduction) {
   const device::DriverUse use;
   Context& context = Context::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
+  refuse_subnormals<T>(context.device().description(), {reduction.x, reduction.y});
   Job job(context, bytes_of(reduction.x, reduction.y));
   job.count_launches();
   return reduce(job, reduction);

@@ -4,19 +4,31 @@
 #include <bit>
 
 #include "stream/batches.h"
+#include "stream/extremes.h"
 
 namespace ferryblas::stream {
+
+// Those of kernels/matrix_vector.cl.
+struct VectorKernels {
+  device::GroupKernel multiply;
+  device::GroupKernel add_shares;
+  device::GroupKernel solve;
+};
+
+template <class T>
+VectorKernels vector_kernels(Job& job) {
+  const auto kernel = [&](const char* name) { return job.kernel<T>({"matrix_vector"}, name); };
+  return {kernel("multiply_vector"), kernel("add_shares"), kernel("solve_vector")};
+}
 
 template <class T>
 class Sweep {
  public:
-  static constexpr Index group_size = Batches<T>::group_size;
-
   // `sums` has a column for each share of the terms: see kernels/matrix_vector.cl. Unless they
   // start from what they hold, they start from zero once `free` is past.
-  Sweep(Batches<T>& batches, device::Program& program, T alpha, const Resident<T>& sums,
-        std::optional<Mark> free = {})
-      : batches_(batches), program_(program), alpha_(alpha), sums_(sums), unwritten_(free) {}
+  Sweep(Batches<T>& batches, const VectorKernels& kernels, const AlphaSplit<T>& alpha,
+        const Resident<T>& sums, std::optional<Mark> free = {})
+      : batches_(batches), kernels_(kernels), alpha_(alpha), sums_(sums), unwritten_(free) {}
 
   // Adds alpha a x, for the elements that a holds and with `both_halves` their mirror images too.
   // x is on the host or on the device.
@@ -36,9 +48,8 @@ class Sweep {
   Mark total() {
     if (unwritten_) clear();
     if (sums_.cols == 1) return last_;
-    return batches_.launch(device::Launch(program_.kernel("add_shares"),
-                                          {ceil_div(sums_.rows, group_size), 1}, {group_size, 1})
-                               .with(sums_));
+    const device::GroupKernel& kernel = kernels_.add_shares;
+    return batches_.launch(kernel.on({ceil_div(sums_.rows, kernel.group), 1}).with(sums_));
   }
 
  private:
@@ -73,25 +84,27 @@ class Sweep {
       return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(least)));
     };
     const bool by_columns = std::abs(a.row_stride) == 1;
-    const Index fewest_rows = by_columns ? std::min<Index>(power_of_two(rows.size()), 32) : 1;
+    const Index group_size = kernels_.multiply.group;
+    const Index fewest_rows =
+        by_columns ? std::min<Index>({power_of_two(rows.size()), 32, group_size}) : 1;
     const Index terms = ceil_div(std::min(a.cols, band_width(a)), sums_.cols);
     const Index slices = std::min(group_size / fewest_rows, power_of_two(ceil_div(terms, 8)));
 
     const device::Extents groups{ceil_div(rows.size(), group_size / slices), sums_.cols};
     const std::optional<Mark> first = std::exchange(unwritten_, {});
-    last_ = batches_.launch(
-        device::Launch(program_.kernel("multiply_vector"), groups, {group_size, 1})
-            .with(a, x, alpha_, sums_.row_block(rows), std::int32_t{first.has_value()},
-                  static_cast<std::int32_t>(slices), std::int32_t{by_columns}),
-        first.value_or(Mark{}));
+    last_ = batches_.launch(kernels_.multiply.on(groups).with(
+                                a, x, alpha_.on_a, alpha_.on_b, alpha_.rest * alpha_.on_sum,
+                                sums_.row_block(rows), std::int32_t{first.has_value()},
+                                static_cast<std::int32_t>(slices), std::int32_t{by_columns}),
+                            first.value_or(Mark{}));
   }
 
   // A product of no depth.
   void clear() { multiply(sums_.col_block({}), sums_, sums_.all_rows()); }
 
   Batches<T>& batches_;
-  device::Program& program_;
-  T alpha_;
+  const VectorKernels& kernels_;
+  AlphaSplit<T> alpha_;
   Resident<T> sums_;
   std::optional<Mark> unwritten_;
   Mark last_;

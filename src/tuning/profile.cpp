@@ -12,6 +12,7 @@ namespace ferryblas::tuning {
 namespace {
 
 constexpr Index current_version = 1;
+constexpr std::size_t longest_quote = 40;
 
 using Fields = std::vector<std::pair<std::string, Index*>>;
 
@@ -48,10 +49,13 @@ void read_line(std::string_view line, Fields& wanted, const std::string& where) 
   const auto field =
       std::find_if(wanted.begin(), wanted.end(), [&](auto& known) { return known.first == name; });
   if (field == wanted.end())
-    throw Error(where + " sets `" + name + "`, which is unknown or set already");
+    throw Error(where + " sets `" + name.substr(0, longest_quote) +
+                "`, which is unknown or set already");
   const std::string_view digits = trimmed(line.substr(equals + 1));
   const auto value = parse_number<Index>(digits);
-  if (!value) throw Error(where + " gives `" + name + "` no whole number: " + in_quotes(digits));
+  if (!value)
+    throw Error(where + " gives `" + name +
+                "` no whole number: " + in_quotes(digits.substr(0, longest_quote)));
   *field->second = *value;
   wanted.erase(field);
 }
@@ -97,9 +101,12 @@ Tuning parse_profile(std::string_view text, const device::Description& device) {
 
 Tuning load_tuning(const device::Description& device) {
   const auto path = profile_path(device);
-  std::error_code ignored;
-  if (!path.is_absolute() || !exists(path, ignored)) return default_tuning(device);
+  std::error_code error_code;
+  if (!path.is_absolute() || !exists(path, error_code)) return default_tuning(device);
   try {
+    if (const auto size = file_size(path, error_code); !error_code && size > largest_text_file) {
+      throw Error("it is larger than 1 MiB");
+    }
     const auto text = read_private_file(path);
     if (!text) throw Error("it cannot be read, or another user can write it");
     return parse_profile(*text, device);

@@ -97,7 +97,8 @@ std::optional<std::string> objection(const Tuning& tuning, const device::Descrip
     return "ring_kib and chunk_kib are powers of two, with 64 <= chunk_kib < ring_kib <= 65536";
   }
   if (tuning.cached_stores != 0 && tuning.cached_stores != 1) return "cached_stores is 0 or 1";
-  for (const Index size : {tuning.panels, tuning.narrowest_panel, tuning.piece_kib}) {
+  for (const Index size :
+       {tuning.panels, tuning.narrowest_panel, tuning.widest_panel, tuning.piece_kib}) {
     if (size < 1 || size > (1 << 20)) return "panels, their widths and piece_kib are 1 to 1048576";
   }
   if (tuning.widest_panel < tuning.narrowest_panel) return "widest_panel is below narrowest_panel";

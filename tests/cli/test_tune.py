@@ -66,6 +66,11 @@ def test_a_damaged_profile_gets_a_message_and_the_defaults(profile):
     assert sgemm_kernel() == (kernel, "")
 
 
+def test_a_huge_profile_is_refused_unread(profile):
+    os.truncate(profile, 1 << 40)
+    assert f"{profile} is ignored: it is larger than 1 MiB" in sgemm_kernel()[1]
+
+
 def test_an_interrupted_run_keeps_the_former_profile(profile):
     former = profile.read_text() + "# mine\n"
     profile.write_text(former)

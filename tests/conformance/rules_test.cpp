@@ -287,6 +287,62 @@ TEST_CASE("Solves are backward stable on an ill-conditioned triangle", "[rules]"
   }
 }
 
+namespace {
+
+Data scaled(Data data, Slot slot, double factor) {
+  for (Value& value : data.arrays[slot]) value *= factor;
+  return data;
+}
+
+}  // namespace
+
+// Powers of two scale exactly, so the answer has the bits of the call at ordinary sizes.
+TEST_CASE("On the device, an extreme alpha neither overflows nor underflows", "[rules][device]") {
+  const Stems stems = {"gemm", "symm", "hemm", "syr2k", "her2k", "trmm", "trsm", "gemv", "ger"};
+  const char* sizes = GENERATE("m=5 n=6 k=7 beta=0 alpha=1", "m=1 n=1 k=1 beta=0 alpha=1");
+  for (const Case& plain : cases_of(stems, sizes)) {
+    const Entry& entry = entry_of(plain.name);
+    const bool solves = entry.routine->kind == Kind::solve;
+    if (entry.fortran || plain.diag == 'U') continue;
+    const bool is_update = !entry.routine->takes("B") && entry.routine->writes(A);
+    const Slot first = is_update ? X : A;
+    const Slot second = is_update ? Y : entry.routine->takes("B") ? B : X;
+    const Data inputs = scaled(inputs_of(plain), A, is_update ? 0 : 1);
+    const Data ordinary = run(plain, inputs);
+    const double huge = entry.is_single() ? 0x1p80 : 0x1p700;
+    for (const double alpha : {huge, 1 / huge}) {
+      // What the two operands multiply the result by.
+      for (const auto& [x, y] :
+           {std::pair(alpha, 1 / alpha), {1 / alpha, alpha}, {1 / alpha, 1 / alpha}}) {
+        Case c = plain;
+        c.alpha = alpha;
+        INFO(to_text(c) << " with factors " << x << " and " << y);
+        const Data found = run(c, scaled(scaled(inputs, first, solves ? 1 / x : x), second, y));
+        for (const Slot slot : slots) {
+          if (!entry.routine->writes(slot)) continue;
+          const double factor = x == y ? 1 / alpha : alpha;
+          CHECK((found.arrays[slot] == scaled(ordinary, slot, factor).arrays[slot]));
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("On the device, alpha scales the sum if it would harm either operand",
+          "[rules][device]") {
+  const Data inputs{{{{0x1p700, 0x1p-700}, {0x1p-700, 0x1p700}, {0}, {0x1p-700, 0x1p700}, {0}}}};
+  for (const char* text :
+       {"cblas_dgemm transa=T m=1 n=1 k=2 lda=2", "cblas_dgemv transa=T m=2 n=1 lda=2"}) {
+    Case c = parse_case(text);
+    std::tie(c.alpha, c.beta) = std::pair(0x1p-700, 0);
+    CHECK(run(c, inputs).arrays[c.name_has("gemm") ? C : Y][0] == 0x1p-699);
+  }
+  Case c = parse_case("cblas_dgemm transa=T m=1 n=2 k=2 lda=2 beta=0");
+  c.alpha = 0x1p-700;
+  const Values b = {0x1p-700, 0x1p700, 0x1p-699, 0x1p700};
+  CHECK((run(c, {{{inputs.arrays[A], b, {0, 0}}}}).arrays[C] == Values{0x1p-699, 0x3p-700}));
+}
+
 TEST_CASE("The same call gives the same bits", "[rules]") {
   for (const char* text :
        {"cblas_sgemm m=40 n=30 k=20000", "cblas_zgemm m=200 n=210 k=220 cap=1",

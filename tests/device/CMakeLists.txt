@@ -1,3 +1,11 @@
 # Three launches must be able to run at once.
 add_unit_test(device SOURCES choice_test.cpp launch_test.cpp LIBRARIES ferryblas_device
               ENVIRONMENT POCL_MAX_PTHREAD_COUNT=4)
+
+include(../support/pytest.cmake)
+add_library(poser MODULE poser.c)
+target_include_directories(poser PRIVATE ${OpenCL_INCLUDE_DIR})
+set_target_properties(poser PROPERTIES C_VISIBILITY_PRESET default)
+add_executable(device_client client.c)
+target_link_libraries(device_client PRIVATE ferryblas)
+add_pytest(device_cards FILE test_cards.py)

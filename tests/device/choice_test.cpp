@@ -79,6 +79,38 @@ TEST_CASE("ranks take equal GPUs in turn") {
   CHECK(choose(devices, "", true, 0).equals == 2);
 }
 
+TEST_CASE("cards of different vendors rank by what their units can do") {
+  const auto card = [](const char* name, Vendor vendor, Index units, Index megahertz, int sm = 0) {
+    Description device = make(name, true, false, true, units);
+    std::tie(device.vendor, device.megahertz, device.nvidia_architecture) =
+        std::tuple(vendor, megahertz, sm);
+    return device;
+  };
+  const std::vector weakest_first = {
+      card("gfx803", Vendor::amd, 36, 1340), card("Arc A770", Vendor::intel, 512, 2400),
+      card("gfx1100", Vendor::amd, 48, 2300), card("RTX 4090", Vendor::nvidia, 128, 2520, 89),
+      card("H100 PCIe", Vendor::nvidia, 114, 1755, 90)};
+  for (std::size_t i = 1; i < weakest_first.size(); ++i) {
+    CHECK(chosen({weakest_first[i - 1], weakest_first[i]}) == 1);
+  }
+}
+
+TEST_CASE("a card under two platforms counts once, but each part of a partitioned one counts") {
+  Description part = large;
+  part.slot = "3:0";
+  Description twin = part;
+  twin.platform = "Another";
+  CHECK(choose(std::vector{part, twin}, "", true, 1).equals == 1);
+  CHECK(choose(std::vector{part, part}, "", true, 1).equals == 2);
+  twin.slot = "";
+  CHECK(choose(std::vector{part, twin}, "", true, 1).equals == 1);
+  twin = part;
+  twin.platform = "rusticl";
+  twin.compute_units *= 2;
+  CHECK(chosen({twin, part}) == 1);
+  CHECK(chosen({twin, part}, "rusticl") == 0);
+}
+
 TEST_CASE("a process learns its place on the node from its launcher") {
   CHECK(share_with({}) == rank_of(0, 1));
   CHECK(share_with({{"MPI_LOCALRANKID", " 2 "}, {"MPI_LOCALNRANKS", "8"}}) == rank_of(2, 8));

@@ -10,7 +10,7 @@ add_library(guest_support OBJECT support/scenario.cpp support/problem.cpp)
 add_executable(test_guest ${scenarios})
 target_link_libraries(test_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)
 
-foreach(topic threads fork exit leaks idle process faults cache)
+foreach(topic threads fork exit limits leaks idle process faults cache)
   add_command_test(guest_${topic} COMMAND test_guest ${topic})
 endforeach()
 add_command_test(guest_memory COMMAND test_guest memory
@@ -20,6 +20,8 @@ add_executable(guest_constructor programs/constructor.c)
 add_library(guest_plugin MODULE programs/constructor.c)
 target_link_libraries(guest_constructor PRIVATE ferryblas)
 target_link_libraries(guest_plugin PRIVATE ferryblas)
+# A backtrace ends at such a library's frames, before it reaches dlopen's.
+target_compile_options(guest_plugin PRIVATE -fno-asynchronous-unwind-tables -fno-unwind-tables)
 add_executable(guest_load programs/load.c)
 target_link_libraries(guest_load PRIVATE ${CMAKE_DL_LIBS})
 find_library(BLAS64_LIBRARY libblas64.so.3)

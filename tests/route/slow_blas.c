@@ -4,13 +4,16 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#ifndef TERMS_A_MICROSECOND
+#define TERMS_A_MICROSECOND 50
+#endif
+
 void dgemm_(const char* transa, const char* transb, const int* m, const int* n, const int* k,
             const double* alpha, const double* a, const int* lda, const double* b, const int* ldb,
             const double* beta, double* c, const int* ldc) {
-  const long terms_a_microsecond = 50;
   __typeof__(dgemm_)* next = dlsym(RTLD_NEXT, "dgemm_");
   next(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  usleep((long)*m * *n * *k / terms_a_microsecond);
+  usleep((long)*m * *n * *k / TERMS_A_MICROSECOND);
 }
 
 #ifdef THREADS

@@ -6,6 +6,7 @@
 #include "cli/tune_search.h"
 #include "ferryblas_error.h"
 #include "support/catch.h"
+#include "tuning/contest.h"
 
 namespace ferryblas::tuning {
 namespace {
@@ -99,12 +100,48 @@ TEST_CASE("a damaged profile is refused with its cause") {
       {edited("single.width = 4", "single.width = 3"), "in single precision"},
       {edited("single.step = 16", "single.step = 64"), "local memory"},
       {edited("ring_kib = 16384", "ring_kib = 1048576"), "ring_kib"},
+      {edited("widest_panel = 2048", "widest_panel = 9223372036854775807"), "1 to 1048576"},
       {edited("cached_stores = 1", "cached_stores = 2"), "cached_stores"},
       {std::string("\xFF\xFE#\0", 4), "UTF-8"}};
   for (const auto& [text, cause] : damages) {
     INFO(complaint(text) << " should mention " << cause);
     CHECK(complaint(text).find(cause) != std::string::npos);
   }
+}
+
+TEST_CASE("every value of a profile is bounded") {
+  const std::regex setting("([a-z_.]+) = \\d+");
+  for (std::sregex_iterator line(version1.begin(), version1.end(), setting), end; line != end;
+       ++line) {
+    for (const char* value : {"-1", "2097152", "4611686018427387904", "99999999999999999999"}) {
+      CAPTURE(line->str(), value);
+      CHECK(complaint(edited(line->str().c_str(), (line->str(1) + " = " + value).c_str())) != "");
+    }
+  }
+}
+
+TEST_CASE("the faster multiply kernel is found once, and remembered") {
+  std::string cache = std::filesystem::temp_directory_path() / "ferryblas-test-XXXXXX";
+  setenv("XDG_CACHE_HOME", mkdtemp(cache.data()), 1);
+  device::Description gpu = a_gpu();
+  gpu.megahertz = 1980;
+  const auto winner = [&](const char* name, double tensor, double portable, int timings) {
+    gpu.name = name;
+    const auto rate = [&](const KernelShape& shape) {
+      --timings;
+      return shape.tensor != 0 ? tensor : portable;
+    };
+    const KernelShape shape =
+        faster_kernel(gpu, Type::s, default_tuning(gpu).kernel(Type::s), rate);
+    CHECK(timings == 0);
+    return shape.tensor;
+  };
+  CHECK(winner("strong double", 400e9, 0, 1) == 90);
+  CHECK(winner("busy", 100e9, 150e9, 2) == 90);
+  CHECK(winner("weak double", 13e9, 250e9, 2) == 0);
+  CHECK(winner("weak double", 0, 0, 0) == 0);
+  CHECK(winner("strong double", 0, 0, 0) == 90);
+  std::filesystem::remove_all(cache);
 }
 
 TEST_CASE("every device can run its default tuning") {

@@ -135,6 +135,26 @@ SCENARIO(exit_handlers_may_join_a_thread_that_calls) {
   wait_until([] { return calls_on(FERRYBLAS_ROUTE_DEVICE) > 0; });
 }
 
+// The process must outlast the program's last thread, and no longer.
+SCENARIO(exit_follows_the_last_thread_when_main_leaves_by_pthread_exit) {
+  for (const bool main_calls : {true, false}) {
+    const std::string printed = output_of(STDOUT_FILENO, [&] {
+      in_child([&] {
+        set("threads", "4");
+        if (main_calls) EXPECT(is_solved_by_kernels(gemm(300, 300, 100)));
+        std::atexit([] { dprintf(STDOUT_FILENO, "handler\n"); });
+        std::thread([] {
+          std::this_thread::sleep_for(300ms);
+          EXPECT(is_solved_by_kernels(gemm(300, 300, 100)));
+          dprintf(STDOUT_FILENO, "thread\n");
+        }).detach();
+        pthread_exit(nullptr);
+      });
+    });
+    EXPECT(printed == "thread\nhandler\n");
+  }
+}
+
 SCENARIO(exit_from_a_signal_handler_in_the_middle_of_a_call) {
   const Problem problem = gemm(140, 140, 140);
   EXPECT(is_solved_by_kernels(problem));

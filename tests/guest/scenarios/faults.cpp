@@ -132,8 +132,8 @@ SCENARIO(faults_in_dot) {
   expect_one_warning([] { fail_each_call(dot(60'000, 1), dot(60'000, 2), false); });
 }
 
-// Each fault has a process of its own. Those of the cache only cost time, and a platform that fails
-// beside another only a warning.
+// Each fault has a process of its own. Those of the cache only cost time, those of an allocation
+// only make it smaller, and a platform that fails beside another costs only a warning.
 void fail_each_call_of_the_opening(bool throws) {
   set("on_error", throws ? "throw" : "host");
   const Problem problem = dot(60'000);
@@ -159,7 +159,8 @@ void fail_each_call_of_the_opening(bool throws) {
       has_struck = !call.empty();
       EXPECT(error ? throws : output == problem.answer);
       EXPECT(error || !has_struck || call == "clCreateProgramWithBinary" ||
-             call == "clBuildProgram" || contains(warning, call));
+             call == "clBuildProgram" || call == "clCreateBuffer" || call == "clEnqueueMapBuffer" ||
+             contains(warning, call));
       EXPECT(is_solved_by_kernels(problem));
       if (error) expect_to_name(*error, problem, call);
     });
@@ -190,6 +191,22 @@ SCENARIO(faults_of_one_platform_do_not_hide_another) {
   shim::list_platforms_twice();
   const Fault fault(0, [](std::string_view call) { return call == "clGetDeviceIDs"; });
   expect_one_warning([] { EXPECT(is_solved_by_kernels(dot(1000))); });
+}
+
+// A poll that finds a command complete does not show its results to other queues, or to the host.
+SCENARIO(faults_of_ordering_are_kept_out_by_a_wait_for_each_polled_command) {
+  const Problem problem = gemm(380, 260, 24);
+  EXPECT(is_solved_by_kernels(problem));
+  if (contains(ferryblas_device_name(), "NVIDIA")) return;  // whose driver needs none
+  int polls = 0;
+  bool is_wait_due = false;
+  const shim::Intercept hook([&](std::string_view call) {
+    EXPECT(!is_wait_due || call == "clWaitForEvents");
+    is_wait_due = call == "clGetEventInfo";
+    polls += is_wait_due ? 1 : 0;
+    return 0;
+  });
+  EXPECT(is_solved_by_kernels(problem) && polls > 3);
 }
 
 SCENARIO(faults_without_end_make_us_give_the_device_up) {

@@ -102,12 +102,19 @@ SCENARIO(memory_held_by_another_process_makes_tiles_shrink) {
   }
 }
 
-SCENARIO(memory_that_cannot_be_pinned_makes_the_rings_shrink) {
-  equip_for_small_calls();
-  const shim::Intercept hook([](std::string_view call) {
-    return call == "clEnqueueMapBuffer" && shim::pinned_bytes() > 5 * mib ? -4 : 0;
-  });
-  EXPECT(is_solved_by_kernels(gemm(900, 900, 50)));
+// CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES and CL_OUT_OF_HOST_MEMORY.
+SCENARIO(memory_that_is_refused_with_any_status_makes_rings_and_tiles_shrink) {
+  for (const int status : {-4, -5, -6}) {
+    in_child([&] {
+      equip_for_small_calls();
+      shim::leave_free(shim::device_bytes() + 3 * mib / 2, status);
+      const shim::Intercept hook([=](std::string_view call) {
+        return call == "clEnqueueMapBuffer" && shim::pinned_bytes() > 5 * mib ? status : 0;
+      });
+      EXPECT(is_solved_by_kernels(gemm(900, 900, 50)));
+      EXPECT(shim::refused_allocations() > 0);
+    });
+  }
 }
 
 SCENARIO(memory_that_is_all_taken_is_an_error_in_device_mode) {

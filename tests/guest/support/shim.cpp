@@ -33,7 +33,7 @@ std::atomic<const shim::Hook*> hook_in_force;
 Shared<std::int64_t> objects, on_device, pinned, refusals;
 Shared<std::int64_t> free_memory{std::numeric_limits<std::int64_t>::max()};
 Shared<cl_event> failed_event;
-Shared<cl_int> failed_with;
+Shared<cl_int> failed_with, refused_with;
 Shared<bool> lists_twice, is_gpu;
 
 cl_int ask(std::string_view call) {
@@ -96,7 +96,10 @@ Intercept::~Intercept() { hook_in_force = nullptr; }
 std::int64_t live_objects() { return objects.get(); }
 std::int64_t device_bytes() { return on_device.get(); }
 std::int64_t pinned_bytes() { return pinned.get(); }
-void leave_free(std::int64_t bytes) { free_memory.set(bytes); }
+void leave_free(std::int64_t bytes, int status) {
+  free_memory.set(bytes);
+  refused_with.set(status);
+}
 std::int64_t refused_allocations() { return refusals.get(); }
 void list_platforms_twice() { lists_twice.set(true); }
 void pass_for_a_gpu() { is_gpu.set(true); }
@@ -186,7 +189,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem to, cl_bool blocks, s
                             cl_event* event) {
   if (on_device.get() > free_memory.get()) {
     refusals.add(1);
-    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return refused_with.get();
   }
   return ENQUEUE(clEnqueueWriteBuffer, queue, to, blocks, offset, size, from);
 }

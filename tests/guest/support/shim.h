@@ -34,7 +34,7 @@ std::int64_t pinned_bytes();
 
 // As if another process held the rest of the device. As with real drivers, a buffer too many is
 // created, and its first use fails.
-void leave_free(std::int64_t bytes);
+void leave_free(std::int64_t bytes, int status = -4);
 std::int64_t refused_allocations();
 
 // Call these before the device is opened.

@@ -1,0 +1,34 @@
+// Values near the ends of the exponent range. Only a call that they could harm is searched for
+// them.
+#pragma once
+
+#include "core/operation.h"
+#include "device/catalog.h"
+
+namespace ferryblas::stream {
+
+// Alpha as a power of two, which is in one of three places, times the rest. An ordinary alpha is
+// all rest. An extreme one would overflow or underflow in the wrong place.
+template <class T>
+struct AlphaSplit {
+  Real<T> on_a = 1;
+  Real<T> on_b = 1;
+  Real<T> on_sum = 1;
+  T rest = 1;
+};
+
+// For the first term and the second, which agree on the sum's factor.
+template <class T>
+std::array<AlphaSplit<T>, 2> split_alpha(const Product<T>& product);
+
+// The solve, with an extreme alpha as a step of its own before or after it.
+template <class T>
+Unfinished<T> steps_of(const Solve<T>& system);
+
+// Throws Unavailable if the device would take one of the values for zero.
+template <class T>
+void refuse_subnormals(const device::Description& device,
+                       std::initializer_list<Matrix<const T>> inputs,
+                       std::initializer_list<T> factors = {});
+
+}  // namespace ferryblas::stream
