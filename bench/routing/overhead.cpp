@@ -8,6 +8,10 @@ extern "C" void dgemm_(const char*, const char*, const int*, const int*, const i
                        const double*, const int*, const double*, const int*, const double*, double*,
                        const int*);
 
+extern "C" void dpotrf_(const char*, const int*, double*, const int*, int*);
+extern "C" void dgesv_(const int*, const int*, double*, const int*, int*, double*, const int*,
+                       int*);
+
 namespace routing {
 namespace {
 
@@ -76,6 +80,25 @@ void run() {
       const double one = 1;
       const double zero = 0;
       gemm("N", "N", &n, &n, &n, &one, a, &n, a, &n, &zero, c, &n);
+    };
+  });
+  compare("dpotrf_ 2", ours, [](const Blas& blas) {
+    return [potrf = FUNCTION(blas, dpotrf_)](const double* a, double* factor) {
+      const int n = 2;
+      int info = 0;
+      std::copy_n(a, n * n, factor);
+      factor[3] += 1;
+      potrf("L", &n, factor, &n, &info);
+    };
+  });
+  compare("dgesv_ 2", ours, [](const Blas& blas) {
+    return [gesv = FUNCTION(blas, dgesv_)](const double* a_and_b, double* lu_and_x) {
+      const int n = 2;
+      const int one = 1;
+      std::array<int, n> pivots{};
+      int info = 0;
+      std::copy_n(a_and_b, n * n + n, lu_and_x);
+      gesv(&n, &one, lu_and_x, &n, pivots.data(), lu_and_x + 4, &n, &info);
     };
   });
 }

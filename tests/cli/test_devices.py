@@ -93,7 +93,8 @@ def test_info_measures_from_where_a_gpu_wins(pocl_only, tmp_path):
     env = {"LD_PRELOAD": gpu, "FERRYBLAS_HOST_BLAS": slow, "XDG_CACHE_HOME": tmp_path}
     info = run(FERRYBLAS, "info", env=pocl_only | env).stdout
     assert "Chosen: 0 (the best GPU)" in info
-    assert re.search(r"^ *dgemm +n >= [1-9]", info, re.MULTILINE), info
+    for routine in "dgemm", "dgetrf", "dpotrf":
+        assert re.search(rf"^ *{routine} +n >= [1-9]", info, re.MULTILINE), info
 
 
 @pytest.mark.parametrize(

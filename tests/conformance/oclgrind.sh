@@ -27,7 +27,7 @@ if [[ -s $work/reports ]]; then
 fi
 
 mapfile -t kernels < <(cat "${sources[@]}" | tr '\n' ' ' |
-  grep -Po '\b(__)?kernel\b[^;{/]*?\bvoid\s+\K\w+(?=\s*\()' | sort -u)
+  grep -Po '\b(__kernel|kernel|GROUP_KERNEL)\b[^;{/]*?\bvoid\s+\K\w+(?=\s*\()' | sort -u)
 ((${#kernels[@]} > 0)) || status=1
 for kernel in "${kernels[@]}"; do
   launches=$(grep -c "^Instructions executed for kernel '$kernel'" "$work/output") || status=1

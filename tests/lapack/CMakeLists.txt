@@ -24,6 +24,16 @@ add_command_test(lapack_fuzz_host COMMAND ${fuzz} --seconds 2 --max-size 150
 add_command_test(lapack_fuzz_long COMMAND ${fuzz} --seed 1000000 --seconds 600 --max-size 700
                  ENVIRONMENT ${python_environment} ${on_device} LABELS long)
 
+# Oclgrind's time grows with the size of the work-groups.
+set(kernels cholesky elements lu lu_strip)
+list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
+set(simulate ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} -- ${fuzz})
+set(in_simulator ${python_environment} ${on_device} FERRYBLAS_DEVICE=)
+add_command_test(lapack_oclgrind COMMAND ${simulate} --only gesv potrf trtri trcon --types s --sizes 19
+                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
+add_command_test(lapack_oclgrind_long COMMAND ${simulate} --types d c --sizes 2 35
+                 ENVIRONMENT ${in_simulator} LABELS long TIMEOUT 7200)
+
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)
 target_link_libraries(test_lapack_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)

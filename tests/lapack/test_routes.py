@@ -124,10 +124,3 @@ np.testing.assert_allclose(np.linalg.solve(a, a.sum(axis=1)), 1, rtol=1e-12)"""
     log = run(*launcher, SYSTEM_PYTHON, "-c", code, env=env).stderr
     assert verdicts("dgesv", log) == verdicts("dgetrf", log) == ["host (device full)"]
     assert set(verdicts("dgemm", log)) == {"device (mode)"}
-
-
-def test_info_says_from_where_the_gpu_factors(machine, gpu, tmp_path):
-    slow = build(tmp_path / "libslow.so", "route/slow_blas.c", *SHARED, *linked_to(REFERENCE))
-    env = machine | gpu | {"FERRYBLAS_HOST_BLAS": slow, "XDG_CACHE_HOME": tmp_path}
-    info = run(FERRYBLAS, "info", env=env).stdout
-    assert len(re.findall(r"^ *d(getrf|potrf) +n >= [1-9]", info, re.M)) == 2, info

@@ -1,4 +1,4 @@
-"""NumPy's and SciPy's own tests of what they ask of a BLAS."""
+"""NumPy's and SciPy's own tests of what they ask of a BLAS and of LAPACK."""
 
 import re
 import sys
@@ -37,8 +37,20 @@ SUITES = {
 }
 
 
+# Too slow for anything but a whole run.
+LONG_SUITES = {"scipy_linalg": ("scipy.linalg", "test_", "dgemm")}
+
+# What the suites must call where the library has LAPACK, which libblas.so.3 has not.
+SOLVERS = {
+    "linalg": "dgesv zgesv dgetrf dpotrf zpotrf",
+    "scipy_linalg": "dgetrf dgetrs dgesv dgetri dgecon zpotrf zpotrs zposv dpocon dtrtrs dtrtri",
+}
+
+
 def check(launcher, python, suite, mode, folder, slow):
-    modules, selection, routines = SUITES[suite]
+    modules, selection, routines = (SUITES | LONG_SUITES)[suite]
+    if launcher == WAYS["preload"]:
+        routines += " " + SOLVERS.get(suite, "")
     version = run(python, "-c", "import numpy; print(numpy.__version__)").stdout
     modules = modules.format(core="core" if version.startswith("1.") else "_core").split()
     if mode == "device":
@@ -80,6 +92,13 @@ def test_wheel(name, suite, mode, slow, tmp_path):
     if name == "numpy1" and sys.version_info >= (3, 13):
         pytest.skip("no NumPy 1.26 wheel")
     check(WAYS["preload"], python_of(name), suite, mode, tmp_path, slow)
+
+
+@every_mode
+@pytest.mark.parametrize("name", ["debian", "numpy2"])
+def test_whole_scipy_linalg(name, mode, tmp_path):
+    python = SYSTEM_PYTHON if name == "debian" else python_of(name)
+    check(WAYS["preload"], python, "scipy_linalg", mode, tmp_path, slow=False)
 
 
 @pytest.fixture(scope="module")

@@ -117,6 +117,26 @@ TEST_CASE("A host of 128 cores keeps more, and keeps all from a lesser GPU") {
   CHECK_FALSE(winning_order(Type::d, machine({25e9, 3e12, 80}, many_cores)));
 }
 
+TEST_CASE("The model of LU and Cholesky is near the times of OpenBLAS on 16 cores") {
+  const Machine rates = machine(data_centre, {60e9, 0.53e12, 16});
+  const auto seconds = [&](const Effort& effort) {
+    return host_seconds(work_of(Type::d, effort), rates);
+  };
+  CHECK(seconds(effort::lu(1024, 1024)) == Approx(0.011).epsilon(0.4));
+  CHECK(seconds(effort::lu(8192, 8192)) == Approx(1.024).epsilon(0.2));
+  CHECK(seconds(effort::cholesky(2048)) == Approx(0.022).epsilon(0.2));
+  CHECK(seconds(effort::cholesky(8192)) == Approx(0.567).epsilon(0.2));
+}
+
+TEST_CASE("A factorization goes to the GPU only where its panels and its arithmetic pay") {
+  const auto lu = [](Type type, Index n) { return work_of(type, effort::lu(n, n)); };
+  CHECK(device_wins(lu(Type::d, 2048), machine(data_centre, server)));
+  CHECK_FALSE(device_wins(lu(Type::d, 256), machine(data_centre, server)));
+  CHECK_FALSE(device_wins(lu(Type::d, 16384), machine(consumer, desktop)));
+  CHECK(device_wins(lu(Type::s, 16384), machine(consumer_single, desktop_single)));
+  CHECK(winning_order(Type::d, machine(data_centre, server), effort::cholesky) < 1024);
+}
+
 TEST_CASE("Work that touches each element once is not worth ferrying") {
   constexpr Index n = 8192;
   const Matrix<double> vector{nullptr, n * n, 1};

@@ -17,14 +17,12 @@ void LapackCall::send_to_router(Shape shape, Type type, const Effort& effort,
       call_, shape, route::work_of(type, effort), [&] { forward_to_host(); }, on_device);
 }
 
-void LapackCall::finish(std::initializer_list<const void*> values) {
+void LapackCall::finish(int bad_position) {
   if (!call_.is_routed) route::log_settled_call(call_);
-  const void* bad = bad_ != nullptr || is_query_ ? bad_ : too_short_;
-  if (bad != nullptr) {
-    const auto position = static_cast<int>(std::ranges::find(values, bad) - values.begin() + 1);
-    assert(position <= std::ssize(values));
-    set_info(-position);
-    return report_bad_argument(call_, position + 1);  // as if a layout came first
+  assert(bad_position > 0 || bad_ == nullptr);
+  if (bad_position > 0) {
+    set_info(-bad_position);
+    return report_bad_argument(call_, bad_position + 1);  // as if a layout came first
   }
   for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
     tell_length(workspace, workspace.least);

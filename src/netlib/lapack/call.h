@@ -1,5 +1,6 @@
 // A call of a LAPACK routine, as the routine's function sees it. linear.cpp shows the pattern:
 // check each argument, name the workspace, return if nothing is left to do, and dispatch.
+// The function may be run twice up to its dispatch, so it must change no input on the way there.
 #pragma once
 
 #include <array>
@@ -26,8 +27,8 @@ class LapackCall {
   using Forward = void (*)(void* routine, void* const* arguments);
 
   // `arguments` ends with info.
-  LapackCall(const route::Call& call, std::span<void* const> arguments, Forward forward)
-      : call_(call), arguments_(arguments), forward_(forward) {}
+  LapackCall(route::Call& call, std::span<void* const> arguments, Forward forward, bool may_route)
+      : call_(call), arguments_(arguments), forward_(forward), may_route_(may_route) {}
 
   // The first argument for which this fails is the one reported.
   template <class Value>
@@ -63,12 +64,12 @@ class LapackCall {
   // effort() gives the Effort, and on_device() calls the driver and returns info, or nothing.
   template <class T, class Weigh, class OnDevice>
   void dispatch(Shape shape, const Weigh& effort, const OnDevice& on_device) {
-    if (route::is_small_solver(shape, type_of<T>) && call_.may_skip_routing() &&
-        call_.link.fortran != nullptr) [[likely]] {
-      call_.routine.enlist(call_.name);
+    if (route::is_small_solver(shape, type_of<T>) && may_skip_routing()) [[likely]] {
       call_.routine.count_small_call();
       return forward_to_host();
     }
+    needs_router_ = !may_route_;
+    if (needs_router_) return;
     send_to_router(shape, type_of<T>, effort(), [&] {
       if constexpr (std::is_void_v<decltype(on_device())>) {
         on_device();
@@ -80,10 +81,15 @@ class LapackCall {
 
   Integers integers(void* data) const { return {data, has_wide_integers(call_.family)}; }
 
-  // Unless the host took the call: reports a bad argument, answers a query, or tells the lengths
-  // of the work arrays. `values` are the addresses of the function's arguments.
   bool is_forwarded() const { return is_forwarded_; }
-  void finish(std::initializer_list<const void*> values);
+  bool needs_router() const { return needs_router_; }
+  bool is_bad(const void* argument) const {
+    return argument == (bad_ != nullptr || is_query_ ? bad_ : too_short_);
+  }
+
+  // Unless the host took the call: reports the bad argument, if its position is not 0, or else
+  // tells the lengths of the work arrays.
+  void finish(int bad_position);
 
  private:
   struct Workspace {
@@ -93,18 +99,26 @@ class LapackCall {
     Type type;  // if not
   };
 
+  // A routine's first call is routed, and so enters it in the list of those that were called.
+  bool may_skip_routing() const {
+    return call_.may_skip_routing() && call_.link.fortran != nullptr &&
+           call_.routine.name() != nullptr;
+  }
   void forward_to_host() {
     is_forwarded_ = true;
     forward_(call_.link.fortran, arguments_.data());
   }
-  void send_to_router(Shape shape, Type type, const Effort& effort, route::Task on_device);
+  [[gnu::cold]] void send_to_router(Shape shape, Type type, const Effort& effort,
+                                    route::Task on_device);
   void answer_query();
   void tell_length(const Workspace& workspace, Index length) const;
   Index length_told(const Workspace& workspace) const;
 
-  route::Call call_;
+  route::Call& call_;
   std::span<void* const> arguments_;
   Forward forward_;
+  bool may_route_;
+  bool needs_router_ = false;
   const void* bad_ = nullptr;
   const void* too_short_ = nullptr;
   bool is_query_ = false;

@@ -50,21 +50,37 @@ struct Exported<function> {
   static constexpr std::size_t count = sizeof...(Parameters);
   static_assert((is_letter<Parameters> + ...) <= 3);
 
-  static void enter(const route::Call& call, va_list passed) {
-    std::array<void*, count + 1> arguments;
-    for (void*& argument : arguments) argument = va_arg(passed, void*);
-    enter(call, arguments, std::make_index_sequence<count>{});
+  // The function first runs with the router shut, which lets the compiler boil it down to the tests
+  // and the host's call. Only a call that needs the router runs it again.
+  static void enter(route::Call origin, va_list passed) {
+    const Arguments arguments = take(passed, std::make_index_sequence<count + 1>{});
+    if (!run(origin, arguments, /*may_route=*/false, Positions{})) run_routed(origin, arguments);
   }
 
  private:
+  using Arguments = std::array<void*, count + 1>;
+  using Positions = std::make_index_sequence<count>;
+
   template <std::size_t... i>
-  static void enter(const route::Call& origin, std::span<void* const> arguments,
-                    std::index_sequence<i...> /*positions*/) {
-    LapackCall call(origin, arguments, forward_all<i..., count>);
+  static Arguments take(va_list passed, std::index_sequence<i...> /*positions*/) {
+    return {(void(i), va_arg(passed, void*))...};
+  }
+
+  [[gnu::noinline, gnu::cold]] static void run_routed(route::Call origin, Arguments arguments) {
+    run(origin, arguments, /*may_route=*/true, Positions{});
+  }
+
+  // False if the call is still to do.
+  template <std::size_t... i>
+  static bool run(route::Call& origin, const Arguments& arguments, bool may_route,
+                  std::index_sequence<i...> /*positions*/) {
+    LapackCall call(origin, arguments, forward_all<i..., count>, may_route);
     call.set_info(0);
-    [&](const std::remove_cvref_t<Parameters>&... values) {
+    return [&](const std::remove_cvref_t<Parameters>&... values) {
       function(call, values...);
-      if (!call.is_forwarded()) call.finish({&values...});
+      if (call.is_forwarded() || call.needs_router()) return call.is_forwarded();
+      LapackCall(call).finish((0 + ... + (call.is_bad(&values) ? int{i} + 1 : 0)));
+      return true;
     }(read<Parameters>(call, arguments[i])...);
   }
 };
@@ -73,18 +89,18 @@ struct Exported<function> {
 
 // All of LAPACK's arguments are pointers, which Linux's ABIs pass alike whether or not a function
 // is variadic. So one form of wrapper serves any number of them.
-#define FERRYBLAS_LAPACK_ROUTINE(name, function)                                           \
-  FERRYBLAS_WRAPPER void name##_wrapper(host::Caller caller, ...) {                        \
-    static constinit route::Routine routine;                                               \
-    va_list passed;                                                                        \
-    va_start(passed, caller);                                                              \
-    Exported<function>::enter({routine, #name, caller.link(), caller.link().family, true}, \
-                              passed);                                                     \
-    va_end(passed);                                                                        \
-  }                                                                                        \
-  FERRYBLAS_EXPORT_AS(name##_, name##_wrapper, lapack)                                     \
-  FERRYBLAS_EXPORT_AS(scipy_##name##_, name##_wrapper, lapack)                             \
-  FERRYBLAS_EXPORT_AS(name##_64_, name##_wrapper, lapack)                                  \
+#define FERRYBLAS_LAPACK_ROUTINE(name, function)                                             \
+  FERRYBLAS_WRAPPER __attribute__((flatten)) void name##_wrapper(host::Caller caller, ...) { \
+    static constinit route::Routine routine;                                                 \
+    va_list passed;                                                                          \
+    va_start(passed, caller);                                                                \
+    Exported<function>::enter({routine, #name, caller.link(), caller.link().family, true},   \
+                              passed);                                                       \
+    va_end(passed);                                                                          \
+  }                                                                                          \
+  FERRYBLAS_EXPORT_AS(name##_, name##_wrapper, lapack)                                       \
+  FERRYBLAS_EXPORT_AS(scipy_##name##_, name##_wrapper, lapack)                               \
+  FERRYBLAS_EXPORT_AS(name##_64_, name##_wrapper, lapack)                                    \
   FERRYBLAS_EXPORT_AS(scipy_##name##_64_, name##_wrapper, lapack)
 
 // Use these in namespace ferryblas::netlib. `stem` is the name without its type's letter, and
