@@ -44,7 +44,7 @@ install_test_packages() {
     catch2 python3-pytest python3-hypothesis python3-matplotlib oclgrind libclblast-dev \
     libblas3 libblas-dev libblas-test libblas64-3 liblapack3 liblapack-test \
     python3-numpy python3-scipy libgsl-dev r-base-core octave openmpi-bin hpcc scalapack-mpi-test \
-    ccache dpkg-dev file git pkg-config
+    mesa-opencl-icd clang ccache dpkg-dev file git pkg-config
 }
 
 # build FOLDER [CMAKE OPTION...]
@@ -56,6 +56,18 @@ build() {
 # Lets the test of the wheel take its objects from the build that it tests.
 use_compiler_cache() {
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$root/build/ccache}
+}
+
+# conda_environment PACKAGE
+# Prints the folder of an environment that holds this package of conda-forge's.
+conda_environment() {
+  local folder=$root/build/conda/$1
+  if [[ ! -e $folder/complete ]]; then
+    command -v micromamba >/dev/null || fail "This test needs micromamba, to install $1."
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$1" >&2 &&
+      touch "$folder/complete" || return
+  fi
+  echo "$folder"
 }
 
 # python_environment NAME

@@ -128,6 +128,7 @@ void check_types(const std::string& letters) {
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     if (letters.find(letter(type)) == letters.npos || !print_heading(type)) continue;
     std::vector<Check> checks = blas_checks(type);
+    std::ranges::copy(lapack_checks(type), std::back_inserter(checks));
     for (int done = 0; const Check& check : checks) {
       // The name comes first, so that it is there if the driver crashes.
       std::printf("  %2d/%zu  %-30s ", ++done, checks.size(), check.routines);

@@ -78,5 +78,6 @@ struct Check {
 };
 
 std::vector<Check> blas_checks(Type type);
+std::vector<Check> lapack_checks(Type type);
 
 }  // namespace ferryblas::cli

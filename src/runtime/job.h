@@ -5,6 +5,7 @@
 
 #include "runtime/context.h"
 #include "runtime/copy_bytes.h"
+#include "runtime/exponents.h"
 #include "runtime/progress.h"
 #include "runtime/transfer.h"
 
@@ -64,6 +65,9 @@ class Job {
   // They are read at any time until the job is at rest, so they must outlast a run() that throws.
   template <class T>
   void upload(const Matrix<T>& host, const Resident<std::remove_const_t<T>>& to) {
+    if constexpr (std::is_same_v<Real<std::remove_const_t<T>>, float>) {
+      refuse_subnormals<std::remove_const_t<T>>(device().description(), {host});
+    }
     // In pieces, so that kernels can start on the first columns.
     const Index width =
         std::max(ceil_div(to.cols, 16), chunk_bytes() / (to.rows * Index{sizeof(T)} + 1));

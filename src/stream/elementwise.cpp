@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "stream/batches.h"
-#include "stream/extremes.h"
 
 namespace ferryblas::stream {
 namespace {

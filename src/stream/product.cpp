@@ -9,8 +9,8 @@
 
 #include "runtime/fresh_pages.h"
 #include "runtime/parts.h"
+#include "stream/alpha.h"
 #include "stream/elementwise.h"
-#include "stream/extremes.h"
 #include "stream/packer.h"
 
 namespace ferryblas::stream {

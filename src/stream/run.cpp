@@ -1,7 +1,7 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
 #include "device/driver_use.h"
+#include "stream/alpha.h"
 #include "stream/elementwise.h"
-#include "stream/extremes.h"
 #include "stream/matrix_vector.h"
 #include "stream/product.h"
 #include "stream/reduction.h"

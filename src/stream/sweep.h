@@ -3,8 +3,8 @@
 
 #include <bit>
 
+#include "stream/alpha.h"
 #include "stream/batches.h"
-#include "stream/extremes.h"
 
 namespace ferryblas::stream {
 

@@ -1,5 +1,6 @@
 // Every routine of the table, under each of its names.
 
+#include <cstring>
 #include <iostream>
 #include <thread>
 
@@ -16,6 +17,13 @@ int level_of(const Entry& entry) {
   const Routine& routine = *entry.routine;
   if (!routine.takes("layout") || routine.kind == Kind::update) return 1;
   return routine.takes("X") ? 2 : 3;
+}
+
+// CONFORMANCE_TYPES may leave out some of s, d, c and z, for a device that lacks them.
+bool is_wanted(const Entry& entry) {
+  const char* const letters = std::getenv("CONFORMANCE_TYPES");
+  const auto has = [&](char letter) { return letters == nullptr || std::strchr(letters, letter); };
+  return has("sdcz"[entry.type]) && (has('d') || entry.name.find("dsdot") == std::string::npos);
 }
 
 Case any_flags(const Entry& entry, Random& random) {
@@ -38,7 +46,7 @@ void check_level(int level) {
   Random random(level);
   std::size_t count = 0;
   for (const Entry& entry : entries()) {
-    if (level_of(entry) != level) continue;
+    if (level_of(entry) != level || !is_wanted(entry)) continue;
     // The first two surely have work, so in device mode each name is proved to launch a kernel.
     // The second outgrows its cap.
     std::vector<Case> cases = {ordinary(entry, random, 37, 70, 21)};
@@ -88,6 +96,17 @@ TEST_CASE("Sizes that span panels and transfer chunks", "[.][large]") {
   const int threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, 8);
   CHECK(faults_in(cases, Oracle::openblas, threads) == "");
   std::cout << "Large: " << cases.size() << " cases; " << route_description() << '\n';
+}
+
+TEST_CASE("One call of each routine, for a slow driver", "[.][short]") {
+  Random random(6);
+  std::vector<Case> cases;
+  for (const Entry& entry : entries()) {
+    if (entry.fortran || !is_wanted(entry)) continue;
+    cases.push_back(ordinary(entry, random, 150, entry.routine->takes("layout") ? 141 : 5003, 37));
+  }
+  CHECK(faults_in(cases, Oracle::openblas) == "");
+  std::cout << "Short: " << cases.size() << " cases; " << route_description() << '\n';
 }
 
 TEST_CASE("A few small calls, for a simulator", "[.][simulator]") {

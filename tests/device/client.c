@@ -5,6 +5,8 @@
 #include "cblas.h"
 #include "ferryblas.h"
 
+void sgesv_(int* n, int* nrhs, float* a, int* lda, int* pivots, float* b, int* ldb, int* info);
+
 static double product_of_ones(void) {
   enum { n = 256 };
   static double a[n * n], c[n * n];
@@ -23,6 +25,12 @@ static double answer(const char* call) {
   if (strcmp(call, "dsdot") == 0) return cblas_dsdot(3, s, 1, s, 1);
   if (strcmp(call, "open") == 0) return ferryblas_open_device("d");
   if (strcmp(call, "dgemm") == 0) return product_of_ones();
+  if (strcmp(call, "sgesv") == 0) {
+    int one = 1, pivot = 0, info = 0;
+    float a = subnormal[0];
+    sgesv_(&one, &one, &a, &one, &pivot, &x, &one, &info);
+    return x;
+  }
   if (strcmp(call, "snrm2") == 0) return cblas_snrm2(2, subnormal, 1) / tiny;
   if (strcmp(call, "isamax") == 0) return (double)cblas_isamax(2, subnormal, 1);
   cblas_strsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, 1, subnormal, 1, &x, 1);

@@ -1,5 +1,7 @@
 /* Preloaded, it shows the first OpenCL device as the cards that POSE lists, such as "arc radeon".
- * Each has a platform of its own, reports its limits, and refuses what goes beyond them. */
+ * Each has a platform of its own, reports its limits, and refuses what goes beyond them.
+ * POSE_BUILDS may name a file for each program's options and source, and POSE_LAUNCHES one for the
+ * name of each kernel launched. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -20,7 +22,8 @@ enum {
   ACCELERATOR = 16,
   NO_COMPILER = 32,
   MISCOMPILES = 64,
-  IS_ITSELF = 128,
+  IS_SLOPPY = 128, /* it builds only the elementwise kernel, and runs one group of it */
+  IS_ITSELF = 256,
 };
 
 typedef struct {
@@ -51,9 +54,10 @@ static const Card cards[] = {
     {"fpga", "Intel(R) FPGA Emulation Platform for OpenCL(TM)", "Intel(R) FPGA Emulation Device",
      INTEL, 0, 16, 2400, 8192, 8192, 256, 32000, 8000, ACCELERATOR},
     /* These are made up. */
-    {"cramped", "Test", "Cramped", 1, 0, 4, 500, 256, 32, 1, 256, 64, 0},
+    {"cramped", "Test", "Cramped", 1, 0, 4, 500, 256, 32, 4, 256, 64, 0},
     {"mute", "Test", "Mute", NVIDIA, 0, 999, 2000, 256, 256, 48, 8192, 2048, NO_COMPILER},
     {"wrong", "Test", "Wrong", NVIDIA, 0, 999, 2000, 256, 256, 48, 8192, 2048, MISCOMPILES},
+    {"sloppy", "Test", "Sloppy", 1, 0, 4, 500, 256, 256, 48, 8192, 2048, IS_SLOPPY},
 };
 
 /* The address of one is its platform and its device. */
@@ -189,26 +193,32 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
                                          status);
 }
 
-/* Each program's options and source are appended to the file that POSE_BUILDS names. */
-static void record_build(cl_program program, const char* options) {
-  const char* path = getenv("POSE_BUILDS");
-  FILE* builds = path != NULL ? fopen(path, "a") : NULL;
-  if (builds == NULL) return;
+static char* source_of(cl_program program) {
   size_t size = 0;
   clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
   char* source = calloc(size + 1, 1);
   clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
-  fprintf(builds, "%s\n%s\f", options, source);
-  free(source);
-  fclose(builds);
+  return source;
+}
+
+/* To the file that the variable names, if it is set. */
+static void append(const char* variable, const char* first, const char* second, const char* end) {
+  FILE* file = getenv(variable) != NULL ? fopen(getenv(variable), "a") : NULL;
+  if (file == NULL) return;
+  fprintf(file, "%s\n%s%s", first, second, end);
+  fclose(file);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* ids,
                       const char* options, void (*notify)(cl_program, void*), void* data) {
-  record_build(program, options);
+  char* source = source_of(program);
+  append("POSE_BUILDS", options, source, "\f");
+  const int is_elementwise = strstr(source, "void update(") != NULL;
+  free(source);
   const int traits = card_of(*ids)->traits;
   const int uses_double = strstr(options, "-DDOUBLE=1") || strstr(options, "-DWIDE=1");
-  if (traits & (NO_COMPILER | VERSION_1_1) || (traits & NO_DOUBLE && uses_double)) {
+  if (traits & (NO_COMPILER | VERSION_1_1) || (traits & NO_DOUBLE && uses_double) ||
+      (traits & IS_SLOPPY && !is_elementwise)) {
     return CL_BUILD_PROGRAM_FAILURE;
   }
   char all[1024];
@@ -219,7 +229,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* ids
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id id, cl_uint key, size_t room,
                              void* to, size_t* size) {
-  if (card_of(id)->traits & (NO_COMPILER | VERSION_1_1)) return TEXT("");
+  if (card_of(id)->traits & (NO_COMPILER | VERSION_1_1 | IS_SLOPPY)) return TEXT("");
   return REAL(clGetProgramBuildInfo)(program, real_device, key, room, to, size);
 }
 
@@ -232,7 +242,6 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uint key, 
   return REAL(clGetKernelWorkGroupInfo)(kernel, real_device, key, room, to, size);
 }
 
-/* Each kernel's name is appended to the file that POSE_LAUNCHES names. */
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
                               const size_t* offset, const size_t* items, const size_t* group,
                               cl_uint count, const cl_event* after, cl_event* event) {
@@ -243,14 +252,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (group[0] * group[1] > card->kernel_group) return CL_INVALID_WORK_GROUP_SIZE;
     if (local > card->local_kib << 10) return CL_OUT_OF_RESOURCES;
   }
-  const char* path = getenv("POSE_LAUNCHES");
-  FILE* launches = path != NULL ? fopen(path, "a") : NULL;
-  if (launches != NULL) {
-    char name[64];
-    REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    fprintf(launches, "%s\n", name);
-    fclose(launches);
-  }
+  char name[64];
+  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  append("POSE_LAUNCHES", name, "", "");
+  if (card->traits & IS_SLOPPY) items = group;
   const cl_int status =
       REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, items, group, count, after, event);
   clFinish(

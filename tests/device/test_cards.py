@@ -33,6 +33,10 @@ def test_the_best_card_that_can_serve_is_chosen(cards, call, chosen):
     assert (result.stdout, result.stderr) == (f"14 on {chosen}\n", "")
 
 
+def test_launches_keep_to_each_kernels_own_limits():
+    assert calls("cramped", "sdot dgemm").stdout == "14 on Cramped\n256 on Cramped\n"
+
+
 def test_ranks_do_not_take_one_card_for_two():
     rank = {"MPI_LOCALRANKID": 1, "MPI_LOCALNRANKS": 2}
     assert calls("radeon radeon-mesa", "sdot", **rank).stdout == f"14 on {RADEON}\n"
@@ -71,9 +75,9 @@ def test_the_lack_of_double_precision_does_not_cost_single(call):
 
 
 def test_subnormals_stay_off_a_card_that_flushes_them():
-    result = calls("rx580", "snrm2 isamax strsv sdot", FERRYBLAS_LOG="calls")
-    assert result.stdout == "5 on host\n1 on host\n4 on host\n14 on gfx803\n"
-    assert result.stderr.count("(subnormal input)") == 3
+    result = calls("rx580", "snrm2 isamax strsv sgesv sdot", FERRYBLAS_LOG="calls")
+    assert result.stdout == "5 on host\n1 on host\n4 on host\n4 on host\n14 on gfx803\n"
+    assert result.stderr.count("(subnormal input)") == 4
     assert "subnormal" in calls("rx580", "snrm2", -6, FERRYBLAS_HOST_BLAS="none").stderr
 
 

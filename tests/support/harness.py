@@ -27,11 +27,15 @@ def run(*command, env=None, status=0, **options):
     return result
 
 
+def environment(kind, name):
+    """The folder that python_environment or conda_environment of scripts/common.sh fills."""
+    script = f'source "$1" && {kind}_environment "$2"'
+    return Path(run("bash", "-c", script, "bash", ROOT / "scripts/common.sh", name).stdout.strip())
+
+
 def python_of(name):
     """The interpreter that has scripts/requirements/<name>.txt installed."""
-    script = 'source "$1" && python_environment "$2"'
-    folder = run("bash", "-c", script, "bash", ROOT / "scripts/common.sh", name).stdout.strip()
-    return Path(folder) / "bin/python"
+    return environment("python", name) / "bin/python"
 
 
 def routines_on(route, summary):

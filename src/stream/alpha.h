@@ -1,9 +1,7 @@
-// Values near the ends of the exponent range. Only a call that they could harm is searched for
-// them.
+// Where alpha is applied. Only an extreme one makes us search the operands for the best place.
 #pragma once
 
 #include "core/operation.h"
-#include "device/catalog.h"
 
 namespace ferryblas::stream {
 
@@ -24,11 +22,5 @@ std::array<AlphaSplit<T>, 2> split_alpha(const Product<T>& product);
 // The solve, with an extreme alpha as a step of its own before or after it.
 template <class T>
 Unfinished<T> steps_of(const Solve<T>& system);
-
-// Throws Unavailable if the device would take one of the values for zero.
-template <class T>
-void refuse_subnormals(const device::Description& device,
-                       std::initializer_list<Matrix<const T>> inputs,
-                       std::initializer_list<T> factors = {});
 
 }  // namespace ferryblas::stream
