@@ -1,9 +1,10 @@
 #include "core/thread.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -15,38 +16,35 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-
-// Nothing sends this signal. Blocking all others marks a thread as ours, and those that it starts.
-constexpr int mark = SIGSTKFLT;
-
-// A thread of the program's bears the mark too while it is in a scope.
+// A thread of the program's is marked too while it is in a scope.
 constinit std::atomic<std::uint64_t> scopes_entered{0};
 constinit std::atomic<std::uint64_t> scopes_left{0};
 
 constinit std::atomic<pid_t> process_without_main{0};
 constinit sigset_t mask_of_main{};
 
-constexpr std::uint64_t bit(int signal) { return std::uint64_t{1} << (signal - 1); }
+// Drivers rename their threads and change their signal masks. What they inherit and leave alone is
+// the policy for memory errors, so stating the usual one outright marks a thread as ours. The
+// kernel shows that as PF_MCE_PROCESS without PF_MCE_EARLY.
+bool is_ours_or_gone(const std::filesystem::path& task) {
+  std::string line;
+  std::getline(std::ifstream(task / "stat"), line, '\0');
+  char state = 0;
+  unsigned flags = 0;
+  const char* after_name = line.c_str() + (line.rfind(')') + 1);
+  if (std::sscanf(after_name, " %c %*d %*d %*d %*d %*d %u", &state, &flags) != 2) return false;
+  return state == 'Z' || (flags & 0x08000080) == 0x80;
+}
 
-bool bears_mark(std::uint64_t blocked) {
-  blocked |= bit(SIGKILL) | bit(SIGSTOP);
-  for (const int fault : faults) blocked |= bit(fault);
-  constexpr std::uint64_t standard_signals = bit(32) - 1;
-  return (blocked & standard_signals) == (standard_signals & ~bit(mark));
+void set_memory_error_policy(long policy) {
+  prctl(PR_MCE_KILL, long{PR_MCE_KILL_SET}, policy, 0L, 0L);
 }
 
 // The threads of this process, if none of them is the program's and alive.
 std::optional<std::set<std::string>> threads_if_all_ours() {
   std::set<std::string> threads;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::ifstream status(task.path() / "status");
-    bool is_ours = false;
-    for (std::string line; !is_ours && std::getline(status, line);) {
-      is_ours = line.starts_with("State:\tZ") ||
-                (line.starts_with("SigBlk:") && bears_mark(std::stoull(line.substr(7), {}, 16)));
-    }
-    if (!is_ours) return std::nullopt;
+    if (!is_ours_or_gone(task)) return std::nullopt;
     threads.insert(task.path());
   }
   return threads;
@@ -85,18 +83,21 @@ SignalsBlocked::SignalsBlocked() {
   watch_if_needed();
   sigset_t blocked;
   sigfillset(&blocked);
-  sigdelset(&blocked, mark);
-  for (const int fault : faults) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &former_);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_BLOCK, &blocked, &former_);
+  former_policy_ = prctl(PR_MCE_KILL_GET, 0L, 0L, 0L, 0L);
+  set_memory_error_policy(PR_MCE_KILL_LATE);
 }
 
 SignalsBlocked::~SignalsBlocked() {
+  set_memory_error_policy(former_policy_);
   pthread_sigmask(SIG_SETMASK, &former_, nullptr);
   ++scopes_left;
 }
 
 void never_outlive_the_program() {
   const auto at_pthread_exit = [](void*) {
+    if (is_ours_or_gone("/proc/thread-self")) return;  // the program's threads bear the mark too
     pthread_sigmask(SIG_BLOCK, nullptr, &mask_of_main);
     process_without_main = getpid();
     watch_if_needed();

@@ -21,6 +21,7 @@ class SignalsBlocked {
 
  private:
   sigset_t former_{};
+  int former_policy_ = 0;
 };
 
 template <class Body>

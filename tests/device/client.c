@@ -1,4 +1,5 @@
 /* client CALL...: makes each call, and prints its answer and the device that gave it, or "host". */
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -44,5 +45,5 @@ int main(int argc, char** argv) {
     const int on_device = ferryblas_count(NULL, FERRYBLAS_ROUTE_DEVICE).calls > 0;
     printf("%g on %s\n", value, on_device ? ferryblas_device_name() : "host");
   }
-  return 0;
+  pthread_exit(NULL); /* after which no driver's thread may keep the process alive */
 }

@@ -13,7 +13,7 @@ ARC, IRIS = "Intel(R) Arc(TM) A770 Graphics", "Intel(R) Iris(R) Xe Graphics"
 
 def calls(cards, names, status=0, **settings):
     env = posing_as(cards) | {"FERRYBLAS_MODE": "device"} | settings
-    return run(BUILD / "bin/device_client", *names.split(), env=env, status=status)
+    return run(BUILD / "bin/device_client", *names.split(), env=env, status=status, timeout=300)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,12 @@ def test_short_run_on_rusticl():
     assert re.search(r"Short: [1-9]\d cases; mode device, device llvmpipe", report)
 
 
+def test_short_rusticl_leaves_subnormals_to_the_host_and_lets_the_process_end():
+    env = RUSTICL | {"FERRYBLAS_MODE": "device", "OPENBLAS_NUM_THREADS": 2}
+    result = run(BUILD / "bin/device_client", "snrm2", "sdot", env=env, timeout=120)
+    assert result.stdout.startswith("5 on host\n14 on llvmpipe")
+
+
 def test_short_mesa_has_a_device_that_is_passed_over():
     info = run(FERRYBLAS, "info", env=RUSTICL | {"OCL_ICD_VENDORS": "mesa.icd"}).stdout
     assert "passed over: it has OpenCL 1.1" in info

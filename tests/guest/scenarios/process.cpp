@@ -1,3 +1,4 @@
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -35,6 +36,7 @@ std::string process_state() {
   stack_t stack{};
   sigaltstack(nullptr, &stack);
   add("signal stack", stack.ss_size);
+  add("memory error policy", prctl(PR_MCE_KILL_GET, 0L, 0L, 0L, 0L));
   add("rounding", std::fegetround());
   add("flags", std::fetestexcept(FE_ALL_EXCEPT));
   add("traps", fegetexcept());
