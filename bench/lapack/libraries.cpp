@@ -59,7 +59,9 @@ double run_lapack(void* routine, const Problem& p, const Workspace& space) {
   void* const work = space.arrays[0]->data;
   void* const rwork = space.arrays[1]->data;
   void* const iwork = space.arrays[2]->data;
-  const auto& [lwork, lrwork, liwork] = space.lengths;
+  const int lwork = space.lengths[0];
+  const int lrwork = space.lengths[1];
+  const int liwork = space.lengths[2];
 
   // The lengths of the flags follow the arguments.
   const auto call = [&](auto... arguments) {

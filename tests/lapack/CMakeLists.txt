@@ -14,7 +14,7 @@ add_pytest(lapack_programs FILE test_programs.py)
 foreach(suite GE PO TR)
   add_command_test(lapack_testers_${suite} COMMAND ${testers} --suites ${suite})
 endforeach()
-add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 140
+add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 132
                  LABELS long TIMEOUT 7200)
 
 add_command_test(lapack_fuzz_device COMMAND ${fuzz} --seconds 8

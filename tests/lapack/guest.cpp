@@ -115,11 +115,12 @@ void fail_calls_of(const std::string& routine) {
   calls_of(routine, starts[0]);
   int errors = 0;
   for (const auto& [call, count] : calls_of(routine, starts[1])) {
+    const std::string message_start = std::string(routine).append("_: ").append(call);
     // Launches are many and alike, so those in the middle are sampled.
     for (int nth = 0; nth < count; nth += nth + 3 >= count ? 1 : (count - nth) / 2) {
       for (const bool throws : {true, false}) {
         set("on_error", throws ? "throw" : "host");
-        set_context(routine + ": " + call + " number " + std::to_string(nth));
+        set_context(message_start + " number " + std::to_string(nth));
         System system = starts[throws];
         std::optional<std::string> error;
         {
@@ -131,7 +132,7 @@ void fail_calls_of(const std::string& routine) {
         }
         EXPECT(error ? throws && system.has_arrays_of(starts[throws])
                      : system.is_near(answers[throws]));
-        EXPECT(!error || error->starts_with(routine + "_: " + call));
+        EXPECT(!error || error->starts_with(message_start));
         errors += error ? 1 : 0;
       }
       // Or the device would be given up.

@@ -129,7 +129,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--types", nargs="+", choices=list("sdcz"), default=list("zcds"))
-    parser.add_argument("--sizes", nargs="+", type=int, help="default: a few small ones")
+    parser.add_argument("--sizes", nargs="+", type=int, help="at most 132 in Debian's build")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--library", type=existing, default=built, help="libferryblas.so")
     parser.add_argument("--testers", type=existing, default=SYSTEM / "lapack", help="their folder")
