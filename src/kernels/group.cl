@@ -33,14 +33,3 @@ Scalar group_sum(local Scalar* tree, Scalar x) { FOLD_GROUP(Scalar, tree, x, plu
 // A NaN wins.
 Real larger(Real x, Real y) { return x > y || isnan(x) ? x : y; }
 Real group_max(local Real* tree, Real x) { FOLD_GROUP(Real, tree, x, larger) }
-
-// The first of the highest. A rank must not be NaN.
-typedef struct {
-  Real rank;
-  int position;
-} Ranked;
-
-Ranked higher(Ranked x, Ranked y) {
-  return y.rank > x.rank || (y.rank == x.rank && y.position < x.position) ? y : x;
-}
-Ranked group_argmax(local Ranked* tree, Ranked x) { FOLD_GROUP(Ranked, tree, x, higher) }

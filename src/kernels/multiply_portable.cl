@@ -54,9 +54,8 @@ void add_slice(Vector (*sums)[VECTORS], NEARBY const Vector* left, NEARBY const 
   }
 }
 
-// Of the result, for part i of vector v and for column j of work-item (x, y).
-#define ROW(v, i) (origin.x + ((v) * GROUP_M + x) * WIDTH + (i))
-#define COL(j) (origin.y + ((j) / RUN * GROUP_N + y) * RUN + (j) % RUN)
+// Where part i of an item's vector v lies in its column j, from its first element.
+#define AT(v, i, j) (v) * GROUP_M * WIDTH + (i), (j) / RUN * GROUP_N * RUN + (j) % RUN
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void multiply(global const Vector* restrict left, Corner left_at,
@@ -72,15 +71,7 @@ void multiply(global const Vector* restrict left, Corner left_at,
 
   Vector sums[COLUMNS][VECTORS];
 #pragma unroll
-  for (int j = 0; j < COLUMNS; j++) {
-#pragma unroll
-    for (int v = 0; v < VECTORS; v++) {
-      Parts rows;
-#pragma unroll
-      for (int i = 0; i < WIDTH; i++) rows.part[i] = get_result(result, &c, &sum, ROW(v, i), COL(j));
-      sums[j][v] = rows.whole;
-    }
-  }
+  for (int e = 0; e < COLUMNS * VECTORS; e++) sums[e / VECTORS][e % VECTORS] = 0;
 
 #if STAGED
   // The next slice travels to registers while this one is multiplied.
@@ -110,13 +101,21 @@ void multiply(global const Vector* restrict left, Corner left_at,
   }
 #endif
 
+  const Result own = result_from(result, &c, origin.x + x * WIDTH, origin.y + y * RUN);
 #pragma unroll
   for (int j = 0; j < COLUMNS; j++) {
+    Parts column[VECTORS];
 #pragma unroll
-    for (int v = 0; v < VECTORS; v++) {
-      const Parts rows = {sums[j][v]};
+    for (int v = 0; v < VECTORS; v++) column[v].whole = sums[j][v];
+    if (sum.accumulate) {
 #pragma unroll
-      for (int i = 0; i < WIDTH; i++) put_result(result, &c, ROW(v, i), COL(j), rows.part[i]);
+      for (int e = 0; e < VECTORS * WIDTH; e++) {
+        column[e / WIDTH].part[e % WIDTH] += get_result(&own, AT(e / WIDTH, e % WIDTH, j));
+      }
+    }
+#pragma unroll
+    for (int e = 0; e < VECTORS * WIDTH; e++) {
+      put_result(&own, AT(e / WIDTH, e % WIDTH, j), column[e / WIDTH].part[e % WIDTH]);
     }
   }
 }

@@ -67,10 +67,9 @@ inline void add_blocks(double (*c)[BLOCKS][4], const Operands* x) {
 }
 
 // Lane 4 g + q sums columns 2 q and 2 q + 1 of rows g and g + 8 in each block.
-#define SUMS (BLOCKS * BLOCKS * 4)
-#define SUM(e) blocks[e / 4 % BLOCKS][e / 4 / BLOCKS][e % 4]
-#define ROW(e) (top + 16 * (e / 4 % BLOCKS) + 8 * (e % 4 / 2) + lane / 4)
-#define COL(e) (first_col + 8 * (e / 4 / BLOCKS) + 2 * (lane % 4) + e % 2)
+#define HALF (BLOCKS * BLOCKS * 2)
+#define SUM(e) blocks[(e) / 4 % BLOCKS][(e) / 4 / BLOCKS][(e) % 4]
+#define AT(e) 16 * ((e) / 4 % BLOCKS) + 8 * ((e) % 4 / 2), 8 * ((e) / 4 / BLOCKS) + (e) % 2
 
 kernel __attribute__((reqd_work_group_size(8 * WARP, 1, 1)))
 void multiply(global const double2* restrict left, Corner left_at,
@@ -83,9 +82,7 @@ void multiply(global const double2* restrict left, Corner left_at,
   const int top = origin.x + warp % 2 * 64, first_col = origin.y + warp / 2 * 32;
   if (top >= (int)c.rows * PARTS || first_col >= (int)c.cols) return;
 
-  double blocks[BLOCKS][BLOCKS][4];
-#pragma unroll
-  for (int e = 0; e < SUMS; e++) SUM(e) = get_result(result, &c, &sum, ROW(e), COL(e));
+  double blocks[BLOCKS][BLOCKS][4] = {{{0}}};
   const int first_k = full_from(&sum, top);
   if (first_k < sum.depth) {
     left += (left_row(&left_at, top) + along_left(&left_at, first_k)) / 2 + lane;
@@ -102,7 +99,15 @@ void multiply(global const double2* restrict left, Corner left_at,
     }
   }
 
+  const Result own = result_from(result, &c, top + lane / 4, first_col + 2 * (lane % 4));
 #pragma unroll
-  for (int e = 0; e < SUMS; e++) put_result(result, &c, ROW(e), COL(e), SUM(e));
+  for (int first = 0; first < 2 * HALF; first += HALF) {
+    if (sum.accumulate) {
+#pragma unroll
+      for (int e = first; e < first + HALF; e++) SUM(e) += get_result(&own, AT(e));
+    }
+#pragma unroll
+    for (int e = first; e < first + HALF; e++) put_result(&own, AT(e), SUM(e));
+  }
 }
 #endif

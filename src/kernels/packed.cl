@@ -101,16 +101,37 @@ void enter_layer(Corner* left, Corner* right, View* c, const Sum* sum) {
   c->offset += layer * c->rows * c->cols;
 }
 
-bool is_result(const View* c, uint row, uint col) {
-  return row < (uint)c->rows * PARTS && col < (uint)c->cols && stores(c, row / PARTS, col);
+// The result as one work-item sees it, from its own first row and column on, in reals. That row is
+// even, or else all steps down from it are. A shallow product spends much of its time here, so each
+// element takes only a few instructions.
+typedef struct {
+  global StoredReal* first;
+  long row_step, col_step;
+  int rows, cols, least, most;  // the last two bound the diagonals that c stores
+} Result;
+
+Result result_from(global StoredReal* data, const View* c, int row, int col) {
+  const long distance = col - row / PARTS - c->diagonal, far = 1 << 20;
+  return (Result){data + address(c, row / PARTS, col) * PARTS + row % PARTS,
+                  c->row_stride * PARTS,
+                  c->col_stride * PARTS,
+                  c->rows * PARTS - row,
+                  c->cols - col,
+                  clamp(-c->below - distance, -far, far),
+                  clamp(c->above - distance, -far, far)};
 }
 
-// What a sum starts from. Adding it last instead would make each load wait for the store before.
-Real get_result(global const StoredReal* data, const View* c, const Sum* sum, uint row, uint col) {
-  if (!sum->accumulate || !is_result(c, row, col)) return 0;
-  return data[address(c, row / PARTS, col) * PARTS + row % PARTS];
+bool is_stored(const Result* r, int i, int j) {
+  return (i < r->rows) & (j < r->cols) & (j - i / PARTS >= r->least) & (j - i / PARTS <= r->most);
 }
 
-void put_result(global StoredReal* data, const View* c, uint row, uint col, Real x) {
-  if (is_result(c, row, col)) data[address(c, row / PARTS, col) * PARTS + row % PARTS] = x;
+global StoredReal* place_of(const Result* r, int i, int j) {
+  return r->first + j * r->col_step + i / PARTS * r->row_step + i % PARTS;
+}
+
+// Get many before putting any, or each load waits for the store before it.
+Real get_result(const Result* r, int i, int j) { return is_stored(r, i, j) ? *place_of(r, i, j) : 0; }
+
+void put_result(const Result* r, int i, int j, Real x) {
+  if (is_stored(r, i, j)) *place_of(r, i, j) = x;
 }

@@ -7,6 +7,9 @@ namespace ferryblas::lapack {
 
 using namespace resident;
 
+// Told of rows or columns that no later step changes, in order.
+using Finished = std::function<void(Range)>;
+
 // Wide enough for the updates to run at the rate of a large product, and for the first panel to
 // take as long as the rest of the upload.
 inline Index wide_panel(Index order) {

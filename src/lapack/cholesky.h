@@ -8,8 +8,9 @@ namespace ferryblas::lapack {
 // Overwrites the lower triangle `a` with L, where a = L L'. Returns the place of the first pivot
 // that is not positive, counted from 1, or 0; the columns before it are then factored. It waits for
 // the device.
+// `finished` hears of columns, but not of the last ones.
 template <class T>
-Index potrf(Job& job, const Resident<T>& a);
+Index potrf(Job& job, const Resident<T>& a, const Finished& finished = {});
 
 // b = inverse(L L') b
 template <class T>

@@ -1,6 +1,25 @@
 #include "lapack/driver.h"
 
+#include "core/settings.h"
+#include "device/driver_use.h"
+
 namespace ferryblas::lapack {
+
+void run_on_device(Type type, const std::function<void(Job&)>& work) {
+  const device::DriverUse use;
+  Job job(Context::serving(type));
+  job.count_launches();
+  try {
+    job.run([&] { work(job); });
+  } catch (const InputLost&) {
+    throw;
+  } catch (const Error& error) {
+    if (job.has_final_downloads()) throw InputLost(error);
+    throw;
+  }
+}
+
+bool may_deliver_early() { return settings().on_error == OnError::raise; }
 
 void deliver(Job& job, const std::function<void()>& download) {
   job.finish();

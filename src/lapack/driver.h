@@ -2,7 +2,6 @@
 // arrays to the device, works on them there, and sends the results back.
 #pragma once
 
-#include "device/driver_use.h"
 #include "lapack/arguments.h"
 #include "resident/blas.h"
 
@@ -10,21 +9,26 @@ namespace ferryblas::lapack {
 
 using namespace resident;
 
-// Calls `work` with a job on the device that computes in T, and returns what it returns. Afterwards
-// nothing is running, even if it throws.
+// Runs `work` with a job on the device that computes in `type`. Afterwards nothing is running, even
+// if it throws.
+void run_on_device(Type type, const std::function<void(Job&)>& work);
+
+// The same for T, with what `work` returns.
 template <class T, class Work>
 auto on_device(Work work) {
-  const device::DriverUse use;
-  Job job(Context::serving(type_of<T>));
-  job.count_launches();
-  if constexpr (std::is_void_v<decltype(work(job))>) {
-    job.run([&] { work(job); });
+  using Result = std::invoke_result_t<Work, Job&>;
+  if constexpr (std::is_void_v<Result>) {
+    run_on_device(type_of<T>, work);
   } else {
-    decltype(work(job)) result{};
-    job.run([&] { result = work(job); });
+    Result result{};
+    run_on_device(type_of<T>, [&](Job& job) { result = work(job); });
     return result;
   }
 }
+
+// Whether results may go back while the work goes on, with Job::download_final. The host could not
+// start again after a failure then, so not if the user has asked for that.
+bool may_deliver_early();
 
 // Waits for the work, and only then lets `download` record the way back, so that a failure before
 // leaves the caller's arrays whole. Write other results, such as pivots, after this.

@@ -6,6 +6,7 @@ namespace ferryblas::lapack {
 namespace {
 
 constexpr Index narrow_panel = 128;
+constexpr Index strip = 8;          // as kernels/lu_strip.cl has it
 constexpr Index group_columns = 8;  // as kernels/lu.cl has it
 
 enum class Order : std::int32_t { forwards, backwards };
@@ -25,16 +26,13 @@ void swap_rows(Job& job, const Resident<T>& a, const Pivots& pivots, Index top,
              as_int(top), order);
 }
 
-// A wider strip takes fewer launches, but its one work-group reads each column more often.
-Index strip_width(Index column_bytes) {
-  return column_bytes <= 16 * 1024 ? 16 : column_bytes <= 1024 * 1024 ? 8 : 4;
-}
-
 template <class T>
 void factor_panel(Job& job, const Resident<T>& a, const Pivots& pivots, Index top) {
-  const auto factor_strip = job.kernel<T>({"group", "lu_strip"}, "factor_strip", 1024);
+  // A CPU's compiler takes long over many barriers, and gains nothing from unrolling them.
+  const char* defines = job.device().description().is_gpu ? "-DUNROLLED" : "";
+  const auto factor_strip = job.kernel<T>({"group", "lu_strip"}, "factor_strip", 1024, defines);
   const auto update = shared_step<T>(job, "update_panel");
-  for (const Range k : pieces(a.cols, strip_width(a.rows * Index{sizeof(T)}))) {
+  for (const Range k : pieces(a.cols, strip)) {
     const Range below{k.end, a.rows};
     const Range right{k.end, a.cols};
     job.launch(factor_strip, {1, 1}, a.row_block({k.begin, a.rows}), as_int(k.begin),
@@ -46,7 +44,8 @@ void factor_panel(Job& job, const Resident<T>& a, const Pivots& pivots, Index to
 }
 
 template <class T>
-void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Index width) {
+void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Index width,
+            const Finished& finished = {}) {
   for (const Range k : pieces(pivots.rows, width)) {
     const Range rows{k.begin, a.rows};
     const Range below{k.end, a.rows};
@@ -64,15 +63,16 @@ void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Ind
     // U12 = inverse(L11) A12, and A22 -= L21 U12
     trsm(job, unit_lower(a.block(k, k)), a.block(k, right));
     gemm(job, -1, a.block(below, k), a.block(k, right), 1, a.block(below, right));
+    if (finished && k.end < pivots.rows) finished(k);
   }
 }
 
 }  // namespace
 
 template <class T>
-void getrf(Job& job, const Resident<T>& a, const Pivots& pivots) {
+void getrf(Job& job, const Resident<T>& a, const Pivots& pivots, const Finished& finished) {
   assert(a.row_stride == 1 && a.is_dense() && pivots.rows == std::min(a.rows, a.cols));
-  factor(job, a, pivots, 0, wide_panel(pivots.rows));
+  factor(job, a, pivots, 0, wide_panel(pivots.rows), finished);
 }
 
 template <class T>
@@ -88,8 +88,8 @@ void getrs(Job& job, Op op, const Resident<T>& lu, const Pivots& pivots, const R
   }
 }
 
-#define INSTANTIATE(T)                                          \
-  template void getrf(Job&, const Resident<T>&, const Pivots&); \
+#define INSTANTIATE(T)                                                           \
+  template void getrf(Job&, const Resident<T>&, const Pivots&, const Finished&); \
   template void getrs(Job&, Op, const Resident<T>&, const Pivots&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 

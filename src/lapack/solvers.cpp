@@ -30,6 +30,12 @@ DeviceMatrix<T> identity(Job& job, Index n) {
   return a;
 }
 
+// A solve with b may yet run out of memory, and must then be able to leave the call to the host.
+template <class T>
+Finished early_without(const Matrix<T>& b, const Finished& send) {
+  return b.empty() && may_deliver_early() ? send : nullptr;
+}
+
 // The lower triangle that stands for either half. That of an upper half is the conjugate matrix's.
 template <class T>
 Resident<T> lower_half(const Resident<T>& half) {
@@ -66,13 +72,17 @@ Index gesv(const Matrix<T>& a, Integers pivots, const Matrix<T>& b) {
     const auto rows = job.allocate<std::int32_t>(std::min(a.rows, a.cols));
     const auto lu = job.upload(a);
     job.upload(b, x);
-    getrf(job, lu, rows);
+    Range unsent = a.all_rows();
+    getrf(job, lu, rows, early_without(b, [&](Range k) {
+            job.download_final(lu.row_block(k), a.row_block(k));
+            unsent.begin = k.end;
+          }));
     const Index info = first_bad(job, lu, is_zero);
     const std::vector<std::int32_t> chosen = job.read(rows);
     const bool solves = info == 0 && !b.empty();
     if (solves) getrs(job, Op::none, lu, rows, x);
     deliver(job, [&] {
-      job.download(lu, a);
+      job.download(lu.row_block(unsent), a.row_block(unsent));
       if (solves) job.download(x, b);
     });
     for (Index i = 0; i < rows.rows; ++i) pivots.set(i, chosen[i] + 1);
@@ -123,13 +133,17 @@ Index posv(const Matrix<T>& half, const Matrix<T>& b) {
     const auto factor = job.upload(half);
     job.upload(b, x);
     const Resident<T> l = lower_half(factor);
-    const Index info = potrf(job, l);
+    const Matrix<T> to = half.is_lower() ? half : half.transposed();
+    Index sent = 0;
+    const Index info = potrf(job, l, early_without(b, [&](Range k) {
+                               job.download_final(l.col_block(k), to.col_block(k));
+                               sent = k.end;
+                             }));
     const bool solves = info == 0 && !b.empty();
     if (solves) potrs(job, lower_factor(factor), x);
 
     // After a bad pivot, only that and the columns before it are worth having.
-    const Matrix<T> to = half.is_lower() ? half : half.transposed();
-    const Range factored{0, info == 0 ? l.cols : info - 1};
+    const Range factored{sent, info == 0 ? l.cols : info - 1};
     const Range bad{factored.end, std::max(info, factored.end)};
     deliver(job, [&] {
       job.download(l.col_block(factored), to.col_block(factored));

@@ -48,7 +48,7 @@ template <class T>
 void fill(Job& job, Factor<T> off_diagonal, Factor<T> diagonal, const Resident<T>& a);
 
 // The largest magnitude of an element, and of the sums down the columns; NaN if an element is. Both
-// leave the job at rest.
+// wait for the device.
 template <class T>
 Real<T> largest(Job& job, const Resident<T>& a);
 template <class T>

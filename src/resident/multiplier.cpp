@@ -69,9 +69,14 @@ std::array<std::int32_t, 3> Multiplier::in_reals(const Sum& sum) const {
           static_cast<std::int32_t>(sum.skew.value_or(no_skew) * parts(type_)), sum.accumulates};
 }
 
-// A program of their own, which a process that only multiplies never has to build.
-device::GroupKernel Multiplier::triangle_kernel(std::string_view name) const {
-  return device_.kernel({"packed", layout_file(shape_), "triangle"}, type_, name, 128,
+// Programs of their own, which a process that only multiplies never has to build.
+device::GroupKernel Multiplier::edge_kernel() const {
+  return device_.kernel({"packed", layout_file(shape_), "triangle"}, type_, "multiply_edge",
+                        narrow_group, defines_ + " -DLAYOUT_ONLY");
+}
+
+device::GroupKernel Multiplier::solve_kernel() const {
+  return device_.kernel({"packed", layout_file(shape_), "solve"}, type_, "solve", 256,
                         defines_ + " -DLAYOUT_ONLY");
 }
 

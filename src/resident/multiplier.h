@@ -87,8 +87,7 @@ class Multiplier {
   template <class T>
   device::Launch multiply_edge(const Packed& a, const Packed& b, const Resident<T>& c,
                                Sum sum) const {
-    device::GroupKernel kernel = triangle_kernel("multiply_edge");
-    kernel.group = std::min(kernel.group, narrow_group);
+    const device::GroupKernel kernel = edge_kernel();
     return kernel.on({ceil_div(c.cols, kernel.group), ceil_div(c.rows, strip)})
         .with(a, b, c, in_reals(sum));
   }
@@ -97,9 +96,9 @@ class Multiplier {
   template <class T>
   device::Launch solve(const Packed& a, bool is_unit, const Packed& x, const Resident<T>& b,
                        T alpha) const {
-    const device::GroupKernel kernel = triangle_kernel("solve");
-    const Index columns = ceil_div(kernel.group, diagonal_block() / strip);
-    return kernel.on({ceil_div(b.cols, columns), 1}).with(a, x, b, alpha, std::int32_t{is_unit});
+    const device::GroupKernel kernel = solve_kernel();
+    return kernel.on({ceil_div(b.cols, std::min(kernel.group, team)), 1})
+        .with(a, x, b, alpha, std::int32_t{is_unit});
   }
 
   // Gives `launch` the kernels that solve for `b`, which holds the rows from `top` on, when x holds
@@ -121,16 +120,21 @@ class Multiplier {
   }
 
   // Builds now what solve and multiply_edge would build on first need.
-  void prepare_triangles() const { triangle_kernel("solve"); }
+  void prepare_triangles() const {
+    solve_kernel();
+    edge_kernel();
+  }
 
  private:
-  // As kernels/pack.cl and kernels/triangle.cl have them.
+  // As the kernels have them.
   static constexpr Index narrow_group = 64;
   static constexpr Index pack_side = 32;
   static constexpr Index strip = 8;
+  static constexpr Index team = 32;
 
   std::array<std::int32_t, 3> in_reals(const Sum& sum) const;
-  device::GroupKernel triangle_kernel(std::string_view name) const;
+  device::GroupKernel edge_kernel() const;
+  device::GroupKernel solve_kernel() const;
 
   device::Device& device_;
   Type type_;

@@ -26,6 +26,12 @@ void Job::finish() {
   kept_.clear();
 }
 
+void Job::finish_downloads() {
+  scheduler().finish_downloads();
+  std::erase_if(transfers_,
+                [&](const Transfer& transfer) { return scheduler().reached(transfer.end); });
+}
+
 Pool::Loan Job::borrow(Index bytes) {
   try {
     return pool().lend(bytes);

@@ -101,11 +101,24 @@ class Job {
                                             host.all_cols(), turn_of(memory)));
   }
 
-  // A column-major view's elements, once all that is recorded is done.
+  // The same for a block that no later kernel writes, so that none waits for it. Its memory must be
+  // held until the job is at rest.
+  template <class T>
+  void download_final(const Resident<T>& from, const Matrix<T>& host) {
+    has_final_downloads_ = true;
+    runtime::download(*this, from, T{0}, host, host.all_rows(), host.all_cols(),
+                      turn_of(footprint_of(from)));
+  }
+  bool has_final_downloads() const { return has_final_downloads_; }
+
+  // A column-major view's elements, once the kernels before are done.
   template <class T>
   std::vector<T> read(const Resident<T>& from) {
     std::vector<T> values(from.rows * from.cols);
-    run([&] { download(from, {values.data(), from.rows, from.cols, 1, from.rows}); });
+    or_abandon([&] {
+      download(from, {values.data(), from.rows, from.cols, 1, from.rows});
+      finish_downloads();
+    });
     return values;
   }
 
@@ -137,13 +150,10 @@ class Job {
   // Calls `record`, and finishes. Whether this returns or throws, the job is at rest.
   template <class Record>
   void run(Record&& record) {
-    try {
+    or_abandon([&] {
       record();
       finish();
-    } catch (...) {
-      abandon();
-      throw;
-    }
+    });
   }
 
   // The same for a pipeline, which is recorded again with a smaller budget while the device's
@@ -177,11 +187,22 @@ class Job {
 
   Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std::mutex>> held);
 
+  template <class Work>
+  void or_abandon(Work work) {
+    try {
+      work();
+    } catch (...) {
+      abandon();
+      throw;
+    }
+  }
+
   Pool::Loan borrow(Index bytes);
   Mark transfers_of(const Footprint& memory) const;
   Mark turn_of(const Footprint& memory);
   void note_transfer(const Footprint& memory, const Mark& end);
   void record(device::Launch launch, const Mark& after);
+  void finish_downloads();
   void abandon() noexcept;
 
   Context& context_;
@@ -192,6 +213,7 @@ class Job {
   std::vector<Transfer> transfers_;  // since the job was last at rest
   std::optional<Kernel> newest_;     // held back until it is known whether a step waits for it
   Mark kernels_;
+  bool has_final_downloads_ = false;
   std::vector<std::shared_ptr<const void>> kept_;
   std::optional<Index> counted_from_;
 };

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 constexpr Index most_steps_ahead = 1024;
 
 // So many are enqueued without a flush, or without a look at the other lanes.
-constexpr Index launches_in_a_row = 8;
+constexpr Index launches_in_a_row = 16;
 
 // A thread that watches for work reacts sooner than one that sleeps, but on a CPU device it takes
 // a core from the kernels.
@@ -77,8 +77,12 @@ void Scheduler::share_out(std::span<std::byte> memory, Copy work) {
 }
 
 void Scheduler::finish() {
-  work_until(0);
+  work_until([&] { return backlog_ == 0; });
   for (Ring& ring : rings_) ring.head = ring.tail = 0;  // small calls reuse the same few pages
+}
+
+void Scheduler::finish_downloads() {
+  work_until([&] { return lanes_[download_lane].list.empty(); });
 }
 
 void Scheduler::abandon() noexcept {
@@ -107,7 +111,7 @@ Scheduler::Step& Scheduler::record(Lane lane, const Mark& after) {
 
 Mark Scheduler::proceed(Lane lane) {
   advance();
-  work_until(most_steps_ahead);
+  work_until([&] { return backlog_ <= most_steps_ahead; });
   Mark end;
   end.steps[lane] = lanes_[lane].recorded();
   return end;
@@ -232,10 +236,11 @@ bool Scheduler::advance() {
   return moved;
 }
 
-void Scheduler::work_until(Index backlog) {
-  if (backlog_ <= backlog) return;
+template <class Condition>
+void Scheduler::work_until(Condition is_over) {
+  if (is_over()) return;
   auto busy = Clock::now();
-  while (backlog_ > backlog) {
+  while (!is_over()) {
     if (advance() || threads_.stand_in()) {
       busy = Clock::now();
     } else if (Clock::now() - busy < patience_) {

@@ -86,8 +86,13 @@ class Scheduler {
     share_out(rings_[up].memory.first(bytes), std::move(copy));
   }
 
+  bool reached(const Mark& mark) const;
+
   // Returns when every step is complete and delivered.
   void finish();
+
+  // The same for the downloads and what they wait for. Uploads may go on.
+  void finish_downloads();
 
   // After an exception: delivers the downloads that had begun to be written, drops the other
   // steps, and returns when neither the device nor a thread is at work.
@@ -134,7 +139,6 @@ class Scheduler {
   const device::Queue& queue(int lane) const { return queues_[lane % queues_.size()]; }
   Step& record(Lane lane, const Mark& after);
   Mark proceed(Lane lane);
-  bool reached(const Mark& mark) const;
   bool may_enqueue(Lane lane, const Step& step) const;
   bool stage(Direction direction);
   bool enqueue(Lane lane);
@@ -142,7 +146,8 @@ class Scheduler {
   bool retire(Lane lane);
   Direction most_urgent();
   bool advance();
-  void work_until(Index backlog);
+  template <class Condition>
+  void work_until(Condition is_over);
   void wait_for_oldest();
   Copy timed(Copy copy, const char* name);
   void trace(Lane lane, const Step& step);

@@ -55,7 +55,7 @@ foreach(type s d c z)
   endforeach()
 endforeach()
 
-set(portable_kernels elementwise matrix_vector multiply_portable pack reduce triangle)
+set(portable_kernels elementwise matrix_vector multiply_portable pack reduce solve triangle)
 list(TRANSFORM portable_kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
 add_command_test(conformance_oclgrind
                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${portable_kernels} --
