@@ -38,12 +38,12 @@ GROUP_KERNEL void swap_rows(global Scalar* as, View a, global const int* pivots,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     int for_own = own, for_other = other;
-    bool writes_other = other < begin || other >= begin + count;
+    int to_other = other < begin || other >= begin + count ? other : -1;  // if it is ours to write
     for (int step = 0; step < count; step++) {
       const int t = backwards ? step : count - 1 - step, partner = partners[t];
       for_own = exchanged(for_own, begin + t, partner);
       for_other = exchanged(for_other, begin + t, partner);
-      if (partner == other && t < id) writes_other = false;
+      if (partner == other && t < id) to_other = -1;
     }
     Scalar x[COLUMNS], y[COLUMNS];
 #pragma unroll
@@ -57,7 +57,7 @@ GROUP_KERNEL void swap_rows(global Scalar* as, View a, global const int* pivots,
     for (int j = 0; j < COLUMNS; j++) {
       if (id >= count || first + j > last) continue;
       as[address(&a, own, first + j)] = x[j];
-      if (writes_other) as[address(&a, other, first + j)] = y[j];
+      if (to_other >= 0) as[address(&a, to_other, first + j)] = y[j];
     }
   }
 }

@@ -30,10 +30,10 @@ int winner(local int* keys, local int* next, Claim own) {
   atomic_max(keys, high);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0) next[0] = next[1] = next[2] = INT_MIN;
-  const bool leads = high == keys[0];
-  if (leads) atomic_max(keys + 1, low);
+  if (high == keys[0]) atomic_max(keys + 1, low);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (leads && low == keys[1]) atomic_max(keys + 2, -own.row);
+  // The first test is made again, since PoCL 3 loses a bool across a barrier.
+  if (high == keys[0] && low == keys[1]) atomic_max(keys + 2, -own.row);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   return -keys[2];
 }

@@ -5,8 +5,8 @@
 #define PACK_SIDE 32
 
 inline __attribute__((always_inline))
-void pack_share(uint share, global const Stored* restrict data, const View* source, Stored factor,
-                global Real* restrict packed, const Corner* at, int is_left) {
+void pack_share(uint share, global const Stored* data, const View* source, Stored factor,
+                global Real* packed, const Corner* at, int is_left) {
   const uint top = get_group_id(0) * PACK_SIDE + share / 8;
   const uint first_k = get_group_id(1) * PACK_SIDE + share % 8;
   for (uint k = first_k; k < first_k + PACK_SIDE && k < (uint)source->cols; k += 8) {

@@ -4,6 +4,14 @@
 #include "device/driver_use.h"
 
 namespace ferryblas::lapack {
+namespace {
+
+InputLost input_lost(const Error& cause) {
+  return InputLost(Error(std::string(cause.what()) + "; a part of the input has been overwritten",
+                         cause.status()));
+}
+
+}  // namespace
 
 void run_on_device(Type type, const std::function<void(Job&)>& work) {
   const device::DriverUse use;
@@ -14,12 +22,14 @@ void run_on_device(Type type, const std::function<void(Job&)>& work) {
   } catch (const InputLost&) {
     throw;
   } catch (const Error& error) {
-    if (job.has_final_downloads()) throw InputLost(error);
+    if (job.has_final_downloads()) throw input_lost(error);
     throw;
   }
 }
 
-bool may_deliver_early() { return settings().on_error == OnError::raise; }
+bool delivers_early(Index bytes) {
+  return bytes > 8 << 20 && settings().on_error == OnError::raise;
+}
 
 void deliver(Job& job, const std::function<void()>& download) {
   job.finish();
@@ -33,7 +43,7 @@ void deliver(Job& job, const std::function<void()>& download) {
     job.run(download);
   } catch (const Error& error) {
     if (job.progress() == Progress{}) throw;
-    throw InputLost(error);
+    throw input_lost(error);
   }
 }
 

@@ -26,9 +26,9 @@ auto on_device(Work work) {
   }
 }
 
-// Whether results may go back while the work goes on, with Job::download_final. The host could not
-// start again after a failure then, so not if the user has asked for that.
-bool may_deliver_early();
+// Whether a result of this size should go back while the work goes on, with Job::download_final.
+// The host could not start again after a failure then, so not if the user has asked for that.
+bool delivers_early(Index bytes);
 
 // Waits for the work, and only then lets `download` record the way back, so that a failure before
 // leaves the caller's arrays whole. Write other results, such as pivots, after this.

@@ -32,8 +32,8 @@ DeviceMatrix<T> identity(Job& job, Index n) {
 
 // A solve with b may yet run out of memory, and must then be able to leave the call to the host.
 template <class T>
-Finished early_without(const Matrix<T>& b, const Finished& send) {
-  return b.empty() && may_deliver_early() ? send : nullptr;
+Finished if_early(const Matrix<T>& a, const Matrix<T>& b, const Finished& send) {
+  return b.empty() && delivers_early(a.rows * a.cols * Index{sizeof(T)}) ? send : nullptr;
 }
 
 // The lower triangle that stands for either half. That of an upper half is the conjugate matrix's.
@@ -73,7 +73,7 @@ Index gesv(const Matrix<T>& a, Integers pivots, const Matrix<T>& b) {
     const auto lu = job.upload(a);
     job.upload(b, x);
     Range unsent = a.all_rows();
-    getrf(job, lu, rows, early_without(b, [&](Range k) {
+    getrf(job, lu, rows, if_early(a, b, [&](Range k) {
             job.download_final(lu.row_block(k), a.row_block(k));
             unsent.begin = k.end;
           }));
@@ -135,7 +135,7 @@ Index posv(const Matrix<T>& half, const Matrix<T>& b) {
     const Resident<T> l = lower_half(factor);
     const Matrix<T> to = half.is_lower() ? half : half.transposed();
     Index sent = 0;
-    const Index info = potrf(job, l, early_without(b, [&](Range k) {
+    const Index info = potrf(job, l, if_early(half, b, [&](Range k) {
                                job.download_final(l.col_block(k), to.col_block(k));
                                sent = k.end;
                              }));

@@ -171,6 +171,26 @@ SCENARIO(faults_on_the_way_back_are_retried_and_throw_once_the_input_is_lost) {
   EXPECT(throws_when_reads_fail(start, answer, reads - 1, 1000));
 }
 
+SCENARIO(faults_late_in_a_large_factorization_are_made_good_or_say_that_the_input_is_lost) {
+  for (const char* routine : {"dgetrf", "dpotrf"}) {
+    const System start(1100, 1);
+    const System answer = start.solved_by_host(routine);
+    const int launches = calls_of(routine, start)["clEnqueueNDRangeKernel"];
+    for (const char* policy : {"host", "throw"}) {
+      set("on_error", policy);
+      System system = start;
+      EXPECT(!system.solve(routine) && system.is_near(answer));
+      system = start;
+      const shim::Intercept fault([left = launches - 2](std::string_view call) mutable {
+        return call == "clEnqueueNDRangeKernel" && left-- == 0 ? out_of_resources : 0;
+      });
+      const auto error = system.solve(routine);
+      EXPECT(policy == std::string("host") ? !error && system.is_near(answer)
+                                           : error && contains(*error, "overwritten"));
+    }
+  }
+}
+
 SCENARIO(memory_that_another_process_holds_leaves_the_call_to_the_host) {
   System system(700, 1);
   const System answer = system.solved_by_host("dgesv");
