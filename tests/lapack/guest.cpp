@@ -1,12 +1,15 @@
-// LAPACK's routines on a device that fails, and the memory that they take.
+// What LAPACK's routines promise their process: a failing device, memory, threads and fork.
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cfenv>
 #include <cmath>
 #include <fstream>
 #include <map>
 #include <optional>
+#include <thread>
 
 #include "support/problem.h"
 #include "support/scenario.h"
@@ -200,6 +203,40 @@ SCENARIO(memory_that_another_process_holds_leaves_the_call_to_the_host) {
   EXPECT(!system.solve("dgesv") && system.is_near(answer));
   EXPECT(shim::refused_allocations() > 0 &&
          ferryblas_count("dgesv", FERRYBLAS_ROUTE_HOST).calls == 1);
+}
+
+SCENARIO(threads_may_make_their_first_calls_together) {
+  std::vector<std::function<void()>> calls;
+  for (const char* routine : {"dgesv", "dposv", "dgetri", "dgecon", "dgesv", "dposv"}) {
+    const System start(140, static_cast<int>(calls.size()));
+    calls.emplace_back([routine, system = start, answer = start.solved_by_host(routine)]() mutable {
+      EXPECT(!system.solve(routine) && system.is_near(answer));
+    });
+  }
+  std::vector<std::jthread>(calls.begin(), calls.end()).clear();
+  EXPECT(calls_on(FERRYBLAS_ROUTE_DEVICE) == calls.size());
+}
+
+SCENARIO(fork_leaves_the_child_its_host) {
+  System system(140, 1);
+  const System answer = system.solved_by_host("dgesv");
+  EXPECT(!System(8, 1).solve("dgesv") && ferryblas_kernel_launches() > 0);
+  in_child([&] {
+    ferryblas_reset_counts();
+    EXPECT(!system.solve("dgesv") && system.is_near(answer) && ferryblas_kernel_launches() == 0);
+  });
+}
+
+// The estimate of a condition does some of its arithmetic on the host.
+SCENARIO(process_keeps_its_flags_and_errno) {
+  System system(140, 1);
+  for (const char* routine : {"dgesv", "dgecon"}) {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    errno = EDOM;
+    EXPECT(!system.solve(routine));
+    EXPECT(errno == EDOM && std::fetestexcept(FE_ALL_EXCEPT) == 0);
+  }
+  EXPECT(calls_on(FERRYBLAS_ROUTE_DEVICE) == 2);
 }
 
 std::int64_t resident_bytes() {
