@@ -26,7 +26,7 @@ class Host {
   // Our own arithmetic, which is also what the others fall back on if the host lacks the routine.
   void ourselves() const { compute(call_, describe_); }
 
-  // A way around a routine that this host is known to get wrong.
+  // A way around a routine that this host is known to get wrong, or to be slow at.
   void instead(auto way_around) const { way_around(library(), describe_()); }
 
   // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
