@@ -8,7 +8,7 @@ namespace ferryblas::host {
 static_assert(offsetof(Export, by_address) == 0 && sizeof(Export) == 48);
 static_assert(offsetof(Link, target) == 0 && offsetof(Link, wrapper) == 8 &&
               offsetof(Link, begin) == 16 && offsetof(Link, end) == 24 &&
-              offsetof(Link, sibling) == 32 && sizeof(Link) == 128);
+              offsetof(Link, sibling) == 32 && offsetof(Link, caller) == 72 && sizeof(Link) == 128);
 
 #define TEXT(number) #number
 #define AS_TEXT(macro) TEXT(macro)
@@ -97,6 +97,85 @@ asm(".set link_count, " AS_TEXT(FERRYBLAS_LINKS) R"(
   lea ferryblas_links + at(%rip), %r11
   jmp *(%r11)
   .balign 16
+  .set at, at + 128
+  .endr
+  .cfi_endproc
+)"
+#else
+                                                 // An Export is in x9, and a Link in x10. The
+                                                 // loader's binder wants its slot in x16.
+                                                 R"(
+  .macro move_arguments pair
+  \pair x29, x30, [sp]
+  \pair x0, x1, [sp, 16]
+  \pair x2, x3, [sp, 32]
+  \pair x4, x5, [sp, 48]
+  \pair x6, x7, [sp, 64]
+  \pair x8, x9, [sp, 80]
+  \pair q0, q1, [sp, 96]
+  \pair q2, q3, [sp, 128]
+  \pair q4, q5, [sp, 160]
+  \pair q6, q7, [sp, 192]
+  .endm
+
+  .macro ask function, about
+  sub sp, sp, 224
+  .cfi_adjust_cfa_offset 224
+  move_arguments stp
+  .cfi_rel_offset x30, 8
+  mov x0, \about
+  mov x1, x30
+  bl \function
+  mov x10, x0
+  mov x17, x1
+  move_arguments ldp
+  .cfi_restore x30
+  add sp, sp, 224
+  .cfi_adjust_cfa_offset -224
+  ldr x16, [x10, 72]
+  br x17
+  .endm
+
+  .cfi_startproc
+  entry ferryblas_find_link
+  ldar x10, [x9]
+1:
+  cbz x10, 3f
+  ldp x11, x12, [x10, 16]
+  cmp x30, x11
+  b.lo 2f
+  cmp x30, x12
+  b.lo .Lto_target
+2:
+  ldr x10, [x10, 32]
+  b 1b
+3:
+  ask ferryblas_jump_for_address, x9
+
+.Lto_target:
+  ldar x17, [x10]
+  br x17
+
+  entry ferryblas_first_call
+  bti c
+  ask ferryblas_jump_for_link, x10
+
+  entry ferryblas_enter_wrapper
+  bti c
+  fmov d3, d2
+  fmov d2, d1
+  fmov d1, d0
+  fmov d0, x10
+  ldr x17, [x10, 8]
+  br x17
+
+  entry ferryblas_thunks
+  .set at, 0
+  .rept link_count
+  bti c
+  adrp x10, ferryblas_links + at
+  add x10, x10, :lo12:ferryblas_links + at
+  b .Lto_target
   .set at, at + 128
   .endr
   .cfi_endproc

@@ -6,8 +6,11 @@
 
 #if defined(__x86_64__)
 #define FERRYBLAS_STUB(record) "endbr64\n lea " record "(%rip), %r10\n jmp ferryblas_find_link\n"
+#elif defined(__aarch64__)
+#define FERRYBLAS_STUB(record) \
+  "bti c\n adrp x9, " record "\n add x9, x9, :lo12:" record "\n b ferryblas_find_link\n"
 #else
-#error "The stubs are written for x86-64 only"
+#error "The stubs are written for x86-64 and AArch64 only"
 #endif
 
 // The links for slots. Each has a thunk, which jumps to its target.
