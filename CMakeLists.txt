@@ -41,7 +41,7 @@ endif()
 
 # Each folder that has a CMakeLists.txt, lowest layer first.
 set(folders src/core src/device src/tuning src/runtime src/resident src/stream src/lapack src/host
-            src/route src/netlib src/cli packaging)
+            src/route src/netlib src/cli python packaging)
 if(BUILD_TESTING)
   list(APPEND folders tests bench)
 endif()

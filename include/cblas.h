@@ -303,6 +303,13 @@ void cblas_zgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE tr
                  CBLAS_INT n, CBLAS_INT k, const void* alpha, const void* a, CBLAS_INT lda,
                  const void* b, CBLAS_INT ldb, const void* beta, void* c, CBLAS_INT ldc);
 
+void cblas_cgemm3m(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, CBLAS_INT m,
+                   CBLAS_INT n, CBLAS_INT k, const void* alpha, const void* a, CBLAS_INT lda,
+                   const void* b, CBLAS_INT ldb, const void* beta, void* c, CBLAS_INT ldc);
+void cblas_zgemm3m(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, CBLAS_INT m,
+                   CBLAS_INT n, CBLAS_INT k, const void* alpha, const void* a, CBLAS_INT lda,
+                   const void* b, CBLAS_INT ldb, const void* beta, void* c, CBLAS_INT ldc);
+
 void cblas_sgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE transa,
                    CBLAS_TRANSPOSE transb, CBLAS_INT n, CBLAS_INT k, float alpha, const float* a,
                    CBLAS_INT lda, const float* b, CBLAS_INT ldb, float beta, float* c,

@@ -7,7 +7,7 @@ write_basic_package_version_file(ferryblas-config-version.cmake COMPATIBILITY An
 
 install(TARGETS ferryblas_launcher DESTINATION bin)
 install(TARGETS ferryblas DESTINATION lib)
-install(TARGETS ferryblas_blas ferryblas_tools DESTINATION lib/ferryblas)
+install(TARGETS ferryblas_blas ferryblas_tools ferryblas_watcher DESTINATION lib/ferryblas)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include/ferryblas)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ferryblas.pc DESTINATION lib/pkgconfig)
 install(FILES ferryblas-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/ferryblas-config-version.cmake

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/commands.h"
+#include "cli/hosts.h"
 #include "cli/nvidia.h"
 #include "core/settings.h"
 #include "device/opening.h"
@@ -45,7 +46,7 @@ void print_catalog(std::size_t chosen) {
 
 void print_host_blas() {
   if (const host::Library* blas = route::host_blas()) {
-    std::printf("Host BLAS: %s (%s; threads: %td), unless the program has loaded another\n",
+    std::printf("Host BLAS: %s (%s; threads: %td), for a module that has none of its own\n",
                 blas->path.c_str(), blas->kind.c_str(), blas->threads());
   } else {
     std::puts("Host BLAS: none. Small calls will be slow without one, such as libopenblas0.");
@@ -129,7 +130,16 @@ bool print_devices() {
 }
 
 void define_info(CLI::App& command, bool nvidia_is_unregistered) {
+  const auto* files =
+      command
+          .add_option("FILE", "Programs or libraries: say only which host BLAS would serve each")
+          ->expected(0, -1)
+          ->allow_extra_args();
   command.callback([=] {
+    for (const std::string& file : files->results()) {
+      std::printf("Host of %s: %s\n", file.c_str(), host_of_file(file).c_str());
+    }
+    if (files->count() > 0) return;
     const bool has_device = print_devices();
     print_host_blas();
     if (has_device) print_routines();

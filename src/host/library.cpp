@@ -15,17 +15,19 @@ namespace {
 struct Brand {
   const char* name;
   const char* marker;
-  const char* count_threads;
+  const char* count_threads = "";
+  const char* set_threads = "";
 };
 constexpr std::array<Brand, 8> brands{{
-    {"OpenBLAS", "openblas_get_config", "openblas_get_num_threads"},
-    {"MKL", "MKL_Get_Max_Threads", "MKL_Get_Max_Threads"},
-    {"BLIS", "bli_info_get_version_str", "bli_thread_get_num_threads"},
-    {"FlexiBLAS", "flexiblas_avail", "flexiblas_get_num_threads"},
-    {"ArmPL", "armplversion", ""},
-    {"NVPL", "nvpl_blas_get_version", "nvpl_blas_get_max_threads"},
-    {"ATLAS", "ATL_buildinfo", ""},
-    {"BLIS", "dgemm_batch_", ""},  // Debian's build as libblas.so.3 hides BLIS's own names
+    {"OpenBLAS", "openblas_get_config", "openblas_get_num_threads", "openblas_set_num_threads"},
+    {"MKL", "MKL_Get_Max_Threads", "MKL_Get_Max_Threads", "MKL_Set_Num_Threads"},
+    {"BLIS", "bli_info_get_version_str", "bli_thread_get_num_threads",
+     "bli_thread_set_num_threads"},
+    {"FlexiBLAS", "flexiblas_avail", "flexiblas_get_num_threads", "flexiblas_set_num_threads"},
+    {"ArmPL", "armplversion"},
+    {"NVPL", "nvpl_blas_get_version", "nvpl_blas_get_max_threads", "nvpl_blas_set_num_threads"},
+    {"ATLAS", "ATL_buildinfo"},
+    {"BLIS", "dgemm_batch_"},  // Debian's build as libblas.so.3 hides BLIS's own names
 }};
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
@@ -50,6 +52,7 @@ void identify(Library& library, const Module& module) {
     return;
   }
   library.is_tuned = true;
+  library.thread_setter = brand->set_threads;
   library.count_threads = reinterpret_cast<int (*)()>(find(brand->count_threads));
   if (library.count_threads == nullptr) library.assumed_threads = available_cores();
   const auto openblas_config = reinterpret_cast<const char* (*)()>(find(brands[0].marker));
@@ -82,6 +85,12 @@ void* Library::cblas(const char* routine) const {
 
 Index Library::threads() const {
   return count_threads != nullptr ? std::max(count_threads(), 1) : assumed_threads;
+}
+
+// BLIS takes 64 bits, and the others the lower 32 of the same register.
+void Library::set_threads(Index count) const {
+  void* setter = Module::if_loaded(path.c_str()).find(Symbol(family, thread_setter).c_str());
+  if (setter != nullptr) reinterpret_cast<void (*)(Index)>(setter)(count);
 }
 
 const Library* adopt(const Module& module, Family family) {

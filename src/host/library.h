@@ -14,11 +14,12 @@ namespace ferryblas::host {
 struct Library {
   Family family = Family::plain;
   std::string path;
-  std::string kind;             // such as "OpenBLAS 0.3.21 DYNAMIC_ARCH Haswell"
-  bool is_tuned = false;        // not the reference, nor one that we do not know
-  bool is_reference = false;    // Netlib's
-  int (*count_threads)() = {};  // if it offers that
-  Index assumed_threads = 1;    // if not
+  std::string kind;                // such as "OpenBLAS 0.3.21 DYNAMIC_ARCH Haswell"
+  bool is_tuned = false;           // not the reference, nor one that we do not know
+  bool is_reference = false;       // Netlib's
+  int (*count_threads)() = {};     // if it offers that
+  Index assumed_threads = 1;       // if not
+  const char* thread_setter = "";  // its name
 
   // What we build other routines on. Only the last three may be null.
   std::array<void*, 4> gemm{};  // by Type
@@ -34,6 +35,7 @@ struct Library {
 
   // How many threads a large call would use now.
   Index threads() const;
+  void set_threads(Index count) const;
 
   bool is_openblas() const { return kind.starts_with("OpenBLAS"); }
 

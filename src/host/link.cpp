@@ -45,7 +45,8 @@ void* find_next(const Link& link) {
   void* next = link.next;
   // What was there when the caller was loaded may have been unloaded since.
   const bool is_stale = next != nullptr && Module::holding(next).find(link.name()) != next;
-  if (!link.was_bound_at_load || is_stale) next = next_in_global_scope(link.name());
+  const bool is_unknown = next == nullptr && !link.was_bound_at_load;
+  if (is_unknown || is_stale) next = next_in_global_scope(link.name());
   if (next == nullptr || is_ours(next)) next = next_in_local_scope(link.name(), link.caller);
 
   // The loader would have kept it for the caller. A link with a slot ends with its module.

@@ -23,6 +23,10 @@ constinit std::array<Link, FERRYBLAS_LINKS> ferryblas_links{};
 
 namespace {
 
+constinit std::atomic<bool> takes_foreign_slots{false};
+constinit std::atomic<bool> passes_all_on{false};
+constinit std::atomic<bool> are_all_new{false};
+
 // The link whose slot this thread has sent the loader to bind.
 constinit thread_local Link* being_bound = nullptr;
 
@@ -30,6 +34,10 @@ std::span<Export> exports() { return {__start_ferryblas_exports, __stop_ferrybla
 
 void* thunk_of(const Link& link) {
   return ferryblas_thunks + thunk_bytes * (&link - ferryblas_links.data());
+}
+
+bool is_thunk(const void* address) {
+  return address >= ferryblas_thunks && address <= thunk_of(ferryblas_links.back());
 }
 
 void reset(Link& link, Export& symbol, const void* caller) {
@@ -83,12 +91,14 @@ void take_over(const Image& image, const Slot& slot) {
   Export* symbol = export_named(slot.symbol);
   if (symbol == nullptr) return;
   void* held = std::atomic_ref(*slot.address).load();
-  if (held != symbol->stub && !slot.is_unbound) return;
+  const bool is_foreign = held != symbol->stub && !slot.is_unbound;
+  const bool may_take_any = takes_foreign_slots && symbol->interface != Interface::helper;
+  if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return;
   Link* link = link_for(*symbol, slot.address);
   if (link == nullptr) return;
   link->was_bound_at_load = !slot.is_unbound;
-  link->binder = slot.is_unbound ? held : nullptr;
-  link->next = slot.is_unbound ? nullptr : next_in_global_scope(symbol->name);
+  link->binder = slot.is_unbound && !may_take_any ? held : nullptr;
+  link->next = is_foreign ? held : slot.is_unbound ? nullptr : next_in_global_scope(symbol->name);
   image.exchange(slot.address, held, thunk_of(*link));
 }
 
@@ -128,12 +138,39 @@ Link* new_link_by_address(Export& symbol, const void* caller) {
   return link;
 }
 
+// If the switch is thrown meanwhile, the next call chooses again.
+Jump choose_jump(Link& link) {
+  const bool passes_on = passes_all_on;
+  void* target = link.choose_target(ferryblas_enter_wrapper);
+  if (passes_on && link.next != nullptr) link.target = target = link.next;
+  if (passes_on != passes_all_on) link.target = ferryblas_first_call;
+  return {&link, target};
+}
+
 }  // namespace
+
+void take_over_foreign_slots_too() {
+  if (!takes_foreign_slots.exchange(true)) are_all_new = true;
+}
+
+void pass_all_calls_on(bool is_on) {
+  if (passes_all_on.exchange(is_on) == is_on) return;
+  for (Link& link : ferryblas_links) {
+    if (link.target == nullptr) break;  // the rest are not in use
+    link.target = ferryblas_first_call;
+  }
+  for (const Export& symbol : exports()) {
+    for (Link* link = symbol.by_address; link != nullptr; link = link->sibling) {
+      link->target = ferryblas_first_call;
+    }
+  }
+}
 
 void take_over_new_slots(const void* starting) {
   static constinit std::uint64_t loads_seen = 0;
   static constinit std::uint64_t unloads_seen = 0;
   const KeepErrno keep_errno;
+  if (are_all_new.exchange(false)) loads_seen = 0;
 
   // New objects are the last in the list.
   std::uint64_t objects = 0;
@@ -159,8 +196,7 @@ void take_over_new_slots(const void* starting) {
 
 Jump ferryblas_jump_for_link(Link* link) {
   void* binder = link->binder;
-  return binder != nullptr ? send_to_loader(*link, binder)
-                           : Jump{link, link->choose_target(ferryblas_enter_wrapper)};
+  return binder != nullptr ? send_to_loader(*link, binder) : choose_jump(*link);
 }
 
 Jump ferryblas_jump_for_address(Export* symbol, const void* return_address) {
@@ -168,7 +204,7 @@ Jump ferryblas_jump_for_address(Export* symbol, const void* return_address) {
   const ForkDeferred deferred;
   Link* link = back_from_loader(*symbol);
   if (link == nullptr) link = new_link_by_address(*symbol, return_address);
-  return {link, link->choose_target(ferryblas_enter_wrapper)};
+  return choose_jump(*link);
 }
 
 }  // namespace ferryblas::host

@@ -12,4 +12,11 @@ namespace ferryblas::host {
 // them and is loading no others.
 void take_over_new_slots(const void* starting);
 
+// For when we are not in the global scope, and modules are bound to their own libraries. The next
+// call of take_over_new_slots then takes all objects for new.
+void take_over_foreign_slots_too();
+
+// While this is on, each caller that has another function to go to gets that, untouched.
+void pass_all_calls_on(bool is_on);
+
 }  // namespace ferryblas::host

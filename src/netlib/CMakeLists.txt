@@ -16,10 +16,19 @@ function(add_blas target version_script)
 endfunction()
 
 add_blas(ferryblas libferryblas.map)
-target_sources(ferryblas PRIVATE on_load.cpp)
+target_sources(ferryblas PRIVATE on_load.cpp python.cpp)
+set_source_files_properties(python.cpp PROPERTIES
+                            COMPILE_DEFINITIONS FERRYBLAS_VERSION="${PROJECT_VERSION}")
 file(GLOB lapack_sources CONFIGURE_DEPENDS lapack/*.cpp)
 target_sources(ferryblas PRIVATE ${lapack_sources})
 target_compile_options(ferryblas PRIVATE $<$<CONFIG:Release>:-O2>)
 add_blas(ferryblas_blas libblas.map)
+target_sources(ferryblas_blas PRIVATE thread_controls.cpp)
 set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)
+
+add_library(ferryblas_watcher MODULE watcher.c)
+target_link_libraries(ferryblas_watcher PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(ferryblas_watcher PROPERTIES OUTPUT_NAME watcher
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)
+add_dependencies(ferryblas ferryblas_watcher)

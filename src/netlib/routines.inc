@@ -63,6 +63,7 @@ SD(MATRIX, spr2, 9, spr2)
 CZ(MATRIX, hpr2, 9, spr2)
 
 SDCZ(MATRIX, gemm, 14, gemm)
+CZ(MATRIX, gemm3m, 14, gemm)
 SDCZ(MATRIX, gemmtr, 14, gemmtr)
 SDCZ(MATRIX, gemmt, 14, gemmtr)
 SDCZ(MATRIX, symm, 13, symm)

@@ -6,27 +6,29 @@
 #include "route/device_state.h"
 
 namespace ferryblas::route {
-namespace {
 
-void claim_or_throw() {
+void claim_device_or_throw() {
   if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
 }
 
-}  // namespace
-
-void open_device(Type type) {
-  claim_or_throw();
-  if (const host::Library* library = host_blas())
-    ColdStart::of(*library, type).open(*library, type);
+void prepare_device(Type type) {
+  claim_device_or_throw();
   stream::prepare(type);
   note_device_success(type, true);
   mark_warm(type, false);
 }
 
+void open_device(Type type) {
+  claim_device_or_throw();
+  if (const host::Library* library = host_blas())
+    ColdStart::of(*library, type).open(*library, type);
+  prepare_device(type);
+}
+
 std::optional<Index> order_from_which_gpu_wins(Type type, SquareEffort solver) {
   const host::Library* library = host_blas();
   if (library == nullptr) return std::nullopt;
-  claim_or_throw();
+  claim_device_or_throw();
   ColdStart& cold_start = ColdStart::of(*library, type);
   if (!cold_start.open(*library, type)) throw Error("the GPU did not open");
   const Survey& survey = cold_start.survey(*library, type);

@@ -9,6 +9,11 @@
 
 namespace ferryblas::route {
 
+void claim_device_or_throw();
+
+// Opens the device and builds its kernels. The routes are measured at a host's first large call.
+void prepare_device(Type type);
+
 // Pays the cold start of `type` now. Throws an Error if no device will do.
 void open_device(Type type);
 

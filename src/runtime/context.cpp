@@ -67,6 +67,11 @@ void Context::retune(const Tuning& tuning, std::vector<Span>* timeline) {
   timeline_ = timeline;
 }
 
+Index copy_thread_count() {
+  return settings().threads > 0 ? settings().threads
+                                : std::min(available_cores(), most_copy_threads);
+}
+
 std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index bytes) {
   const Index allowance = memory_allowance();
   const Index set_aside = allowance >= 8 * small_allowance ? small_allowance : 0;
@@ -74,9 +79,11 @@ std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index byt
   Channel& channel = is_small ? small_ : large_;
   std::unique_lock lock(channel.mutex);
 
+  if (!is_small && std::exchange(threads_setting_, settings().threads) != settings().threads) {
+    channel.scheduler.reset();
+  }
   if (!channel.scheduler) {
-    const Index threads = settings().threads > 0 ? settings().threads
-                                                 : std::min(available_cores(), most_copy_threads);
+    const Index threads = copy_thread_count();
     channel.scheduler = scheduler_that_fits(
         device_, is_small ? Scheduler::Options{.ring_bytes = mib, .threads = 1, .overlaps = false}
                           : Scheduler::Options{tuning_.ring_kib * kib, threads, true, timeline_});

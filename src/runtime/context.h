@@ -47,6 +47,10 @@ class Context {
   Channel large_;
   Channel small_;                    // so that a tiny call never waits behind a long one
   bool janitor_is_waiting_ = false;  // guarded by large_.mutex
+  Index threads_setting_ = 0;        // that large_.scheduler was made for
 };
+
+// How many threads copy for a large call, the calling one included.
+Index copy_thread_count();
 
 }  // namespace ferryblas::runtime

@@ -6,7 +6,7 @@ import random
 import re
 
 import pytest
-from harness import ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
+from harness import FERRYBLAS, ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
 from native import OPENBLAS, PRELOAD, SHARED, WIDE_REFERENCE, build, linked_to
 
 WITH_US = {"LD_PRELOAD": PRELOAD}
@@ -150,6 +150,17 @@ def test_the_log_says_which_host_served_which_module(driver, modules, blases, lo
             "calls passed on: its integers are not known to match ours",
         ),
     ]
+
+
+def test_info_says_which_host_would_serve_a_file(driver, modules, blases, tmp_path):
+    own = modules["through the PLT"][1]
+    wide = build(tmp_path / "$(wide)", "host/conventions.c", *linked_to(WIDE_REFERENCE))
+    assert run(FERRYBLAS, "info", own, wide, driver).stdout.splitlines() == [
+        f"Host of {own}: {blases[1]} (an unknown BLAS)",
+        f"Host of {wide}: {WIDE_REFERENCE}, to which its calls are passed on untouched",
+        f"Host of {driver}: it has no BLAS of its own",
+    ]
+    assert "not a dynamically linked" in run(FERRYBLAS, "info", __file__, status=1).stderr
 
 
 @pytest.fixture(scope="module")

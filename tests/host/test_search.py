@@ -114,3 +114,15 @@ def test_a_blas_with_wide_integers_is_never_the_host(tmp_path):
     load_wide = f"import ctypes; ctypes.CDLL('{WIDE_REFERENCE}'); " + CALL_MODULE.format("LOCAL")
     module = build(tmp_path / "calls", "host/calls.c", *SHARED, *linked_to(REFERENCE))
     assert host_of([SYSTEM_PYTHON, "-c", load_wide, module], env) == (REFERENCE.resolve(), [])
+
+
+@pytest.mark.parametrize("host, threads", [(OPENBLAS, "1 3 3"), (REFERENCE, "1 1 1")])
+def test_the_stand_in_has_the_hosts_thread_controls(host, threads):
+    script = """import ctypes, sys
+ours, host = map(ctypes.CDLL, sys.argv[1:])
+before = ours.openblas_get_num_threads()
+ours.openblas_set_num_threads(3)
+hosts_own = getattr(host, "openblas_get_num_threads", lambda: 1)
+print(before, ours.openblas_get_num_threads(), hosts_own())"""
+    env = {"FERRYBLAS_HOST_BLAS": host, "OPENBLAS_NUM_THREADS": 1}
+    assert run(SYSTEM_PYTHON, "-Sc", script, STAND_IN, host, env=env).stdout.strip() == threads

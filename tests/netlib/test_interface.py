@@ -36,7 +36,8 @@ EXTENSIONS = set().union(
     *(typed(f"cblas_{{}}{stem}") for stem in ["axpby", "gemmt", "gemmtr", "omatcopy"]),
     *(typed(f"{{}}{stem}_") for stem in ["axpby", "gemmt", "gemmtr"]),
     *(typed(f"cblas_i{{}}{stem}") for stem in ["amin", "max", "min"]),
-    *(typed(f"cblas_{{}}{stem}", "c z") for stem in ["dotc", "dotu"]),
+    *(typed(f"cblas_{{}}{stem}", "c z") for stem in ["dotc", "dotu", "gemm3m"]),
+    typed("{}gemm3m_", "c z"),
     typed("cblas_{}sum", "s d sc dz"),
 )
 BLAS = NETLIB | EXTENSIONS
@@ -50,13 +51,15 @@ LAPACK = {
     for letter in "sdcz"
 }
 HELPERS = {"CBLAS_CallFromC", "RowMajorStrg", "cblas_xerbla", "lsame_", "xerbla_", "xerbla_array_"}
+THREAD_CONTROLS = {"goto_set_num_threads", "openblas_get_num_threads", "openblas_set_num_threads"}
+HOOKS = {"__gmon_start__", "ferryblas_python_note_load", "ferryblas_python_request"}
 ERROR_TYPE = {"_ZTIN9ferryblas5ErrorE", "_ZTSN9ferryblas5ErrorE"}
 OURS = declared("ferryblas.h", "ferryblas_") | ERROR_TYPE
 
 
 def test_the_stand_in_exports_the_blas_and_nothing_else():
     assert len(BLAS) >= 350
-    assert exports(STAND_IN) == BLAS | OURS
+    assert exports(STAND_IN) == BLAS | OURS | THREAD_CONTROLS
 
 
 def test_the_preloaded_library_adds_lapack_and_the_names_of_wheels_and_hides_no_xerbla():
@@ -65,7 +68,7 @@ def test_the_preloaded_library_adds_lapack_and_the_names_of_wheels_and_hides_no_
         for name in (BLAS | LAPACK) - HELPERS
         for spelling in ["scipy_{}", "{}64_", "scipy_{}64_"]
     }
-    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | LAPACK | renamed | OURS | {"__gmon_start__"}
+    assert exports(PRELOAD) == (BLAS - {"xerbla_"}) | LAPACK | renamed | OURS | HOOKS
 
 
 @pytest.mark.parametrize("library", [PRELOAD, STAND_IN], ids=lambda path: path.name)

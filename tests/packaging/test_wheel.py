@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from harness import ROOT, SYSTEM_PYTHON, python_of, run
+from harness import ROOT, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
 from installed import assert_complete_and_runs_the_demo
 
 
@@ -22,10 +22,22 @@ def git_url(tmp_path):
     return f"git+{clone.as_uri()}"
 
 
+def assert_enable_works(folder):
+    script = """import numpy, ferryblas
+ferryblas.enable(mode="device")
+a = numpy.full((8, 8), 2.0)
+assert (a @ a.copy() == 32).all()
+print(ferryblas.summary())"""
+    env = {"PYTHONPATH": next(python_of("numpy2").parents[1].glob("lib/*/site-packages"))}
+    summary = run(folder / "bin/python", "-Bc", script, env=env, cwd=folder).stdout
+    assert_reached_kernels(summary, "dgemm")
+
+
 def check_install(requirement, folder):
     run(SYSTEM_PYTHON, "-m", "venv", folder)
     run(folder / "bin/pip", "install", "--no-cache-dir", requirement)
     assert_complete_and_runs_the_demo(folder)
+    assert_enable_works(folder)
     run(folder / "bin/pip", "uninstall", "--yes", "ferryblas")
     assert not [file for file in folder.rglob("*ferryblas*") if file.is_file()]
 

@@ -95,6 +95,7 @@ constexpr const char* like_syr = "layout uplo n ralpha X incx A lda";
 constexpr const char* like_spr = "layout uplo n ralpha X incx A";
 constexpr const char* like_syr2 = "layout uplo n alpha X incx Y incy A lda";
 constexpr const char* like_spr2 = "layout uplo n alpha X incx Y incy A";
+constexpr const char* like_gemm = "layout transa transb m n k alpha A lda B ldb beta C ldc";
 constexpr const char* like_gemmtr = "layout uplo transa transb n k alpha A lda B ldb beta C ldc";
 constexpr const char* like_symm = "layout side uplo m n alpha A lda B ldb beta C ldc";
 constexpr const char* like_syrk = "layout uplo transa n k alpha A lda beta C ldc";
@@ -152,7 +153,8 @@ constexpr Routine table[] = {
   {COMPLEX(her2), product, like_syr2, "A", syr<full, hermitian>},
   {COMPLEX(hpr2), product, like_spr2, "A", syr<packed, hermitian>},
 
-  {ALL(gemm), product, "layout transa transb m n k alpha A lda B ldb beta C ldc", "C", gemm},
+  {ALL(gemm), product, like_gemm, "C", gemm},
+  {COMPLEX(gemm3m), product, like_gemm, "C", gemm, "", both, "NTC", "gemm"},
   {ALL(gemmtr), product, like_gemmtr, "C", gemmtr, "", both, "NTC", "gemm"},
   {ALL(gemmt), product, like_gemmtr, "C", gemmtr, "", both, "NTC", "gemm"},
   {ALL(symm), product, like_symm, "C", symm},
