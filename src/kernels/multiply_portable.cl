@@ -58,9 +58,12 @@ void add_slice(Vector (*sums)[VECTORS], NEARBY const Vector* left, NEARBY const 
 #define AT(v, i, j) (v) * GROUP_M * WIDTH + (i), (j) / RUN * GROUP_N * RUN + (j) % RUN
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
-void multiply(global const Vector* restrict left, Corner left_at,
-              global const Run* restrict right, Corner right_at,
-              global StoredReal* result, View c, Sum sum) {
+void multiply(global const Vector* restrict left, Corner left_corner,
+              global const Run* restrict right, Corner right_corner,
+              global StoredReal* result, View whole, Sum sum) {
+  // Copies, since PoCL lets the items of a group share their arguments.
+  Corner left_at = left_corner, right_at = right_corner;
+  View c = whole;
   enter_layer(&left_at, &right_at, &c, &sum);
   const int2 origin = tile_origin(&c);
   const int item = get_local_id(0), x = item % GROUP_M, y = item / GROUP_M;
