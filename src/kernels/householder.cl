@@ -78,23 +78,43 @@ void qr_step(global Scalar* as, View a, global Scalar* taus, View tau, int j) {
   }
 }
 
-// LAPACK's larft: the upper triangle t for which the reflectors' product is I - V t V^H, from the
-// lower triangle of V^H V. Its rows are independent, and a group has one. It has at most WIDEST.
+// A block of reflectors is as orthogonal as V^H V is right, and the errors of all its columns add
+// up when they are nearly parallel, as for a matrix of ones. So V is split into a high and a low
+// part. No column is longer than sqrt(2), and so the products of the high parts sum exactly.
+#define HIGH_UNIT (DOUBLE ? 0x1p-25f : 0x1p-11f)
+
+// Writes V in full, and its two parts side by side.
+GROUP_KERNEL
+void split_vectors(global const Scalar* as, View a, global Scalar* vs, View v, global Scalar* ps,
+                   View parts) {
+  const int i = get_global_id(0), j = get_group_id(1);
+  if (i >= v.rows) return;
+  const Scalar x = i > j ? element(as, &a, i, j) : from_real(i == j);
+  const Scalar high = rint(x * (Real)(1 / HIGH_UNIT)) * (Real)HIGH_UNIT;
+  vs[address(&v, i, j)] = x;
+  ps[address(&parts, i, j)] = high;
+  ps[address(&parts, i, v.cols + j)] = x - high;
+}
+
+// LAPACK's larft: the upper triangle t for which the reflectors' product is I - V t V^H. `gram` has
+// the products of V's parts. The rows of t are independent, at most WIDEST, and a group has one.
 GROUP_KERNEL
 void triangular_factor(global const Scalar* grams, View gram, global const Scalar* taus, View tau,
                        global Scalar* ts, View t) {
   local Scalar sums[WIDEST];
   const int id = get_local_id(0), i = get_group_id(0), width = t.cols;
-  for (int j = id; j < width; j += GROUP) sums[j] = from_real(j == i ? -1 : 0);
+  for (int j = id; j < width; j += GROUP) sums[j] = from_real(j == i);
   for (int k = i; k < width; k++) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    const Scalar entry = -times(sums[k], element(taus, &tau, k, 0));
+    const Scalar entry = times(sums[k], element(taus, &tau, k, 0));
     for (int j = k + 1 + id; j < width; j += GROUP) {
-      sums[j] += times(entry, conjugate(grams[address(&gram, j, k)]));
+      global const Scalar* high = grams + address(&gram, j, k);
+      global const Scalar* low = grams + address(&gram, j, width + k);
+      sums[j] -= times(entry, conjugate(high[0] + (high[width] + low[0] + low[width])));
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int j = id; j < width; j += GROUP) {
-    ts[address(&t, i, j)] = j < i ? from_real(0) : -times(sums[j], element(taus, &tau, j, 0));
+    ts[address(&t, i, j)] = j < i ? from_real(0) : times(sums[j], element(taus, &tau, j, 0));
   }
 }

@@ -34,6 +34,24 @@ add_command_test(lapack_oclgrind COMMAND ${simulate} --only gesv potrf trtri trc
 add_command_test(lapack_oclgrind_long COMMAND ${simulate} --types d c --sizes 2 35
                  ENVIRONMENT ${in_simulator} LABELS long TIMEOUT 7200)
 
+# QR, least squares and the SVD. Posing as a GPU brings in its wide blocks.
+add_pytest(lapack_orthogonal FILE test_orthogonal.py ENVIRONMENT ${on_device})
+add_pytest(lapack_orthogonal_as_gpu FILE test_orthogonal.py LABELS long
+           ENVIRONMENT ${on_device} FERRYBLAS_DEVICE= POSE=radeon
+                       LD_PRELOAD=$<TARGET_FILE:poser>:libOpenCL.so.1)
+add_pytest(lapack_orthogonal_programs FILE test_orthogonal_programs.py SELECT "not scikit")
+add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LABELS long
+           TIMEOUT 7200)
+add_command_test(lapack_testers_QR_LS COMMAND ${testers} --suites QR LS)
+add_command_test(lapack_testers_SVD COMMAND ${testers} --suites SVD --types s z)
+
+set(kernels householder bidiagonalize singular_values)
+list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
+add_command_test(lapack_oclgrind_svd
+                 COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} --
+                         ${fuzz} --only geqrf gelsd --types s --sizes 5
+                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=8 LABELS long)
+
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)
 target_link_libraries(test_lapack_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)

@@ -3,6 +3,7 @@
 device. All else that they call is Netlib's reference, so that nothing of ours judges itself."""
 
 import argparse
+import itertools
 import os
 import re
 import shutil
@@ -42,12 +43,26 @@ def linear_input(path):
     return write
 
 
+def svd_input(letter, sizes):
+    """As svd.in, with one block size. A size is square, and tall and wide with the one before."""
+    pairs = [(size, size) for size in sizes] + list(itertools.pairwise(sizes))
+    shapes = sorted({*pairs, *(pair[::-1] for pair in pairs)})
+    extents = [len(shapes), *(" ".join(map(str, each)) for each in zip(*shapes, strict=True))]
+    blocks, right_hand_sides, threshold, seed = [1, 20, 2, 1], 2, 50.0, 1
+    tests = ["F", "T", "T"]  # of the routines, none is ours
+    lines = ["SVD", *extents, *blocks, right_hand_sides, threshold, *tests, seed, "SVD 16"]
+    return "".join(f"{line}\n" for line in lines)
+
+
 TYPES_OF_MATRIX = {"GE": 11, "PO": 9, "TR": 18, "QR": 8, "LS": 6}
 
 SUITES = {
     "GE": Suite("xlintst", linear_input("GE"), "getrf getrs gesv getri gecon", verdicts=2),
     "PO": Suite("xlintst", linear_input("PO"), "potrf potrs posv potri pocon", verdicts=2),
     "TR": Suite("xlintst", linear_input("TR"), "trtrs trtri trcon", verdicts=1),
+    "QR": Suite("xlintst", linear_input("QR"), "geqrf orgqr/ungqr ormqr/unmqr", verdicts=1),
+    "LS": Suite("xlintst", linear_input("LS"), "gels gelsd", verdicts=1, sizes=(0, 1, 9)),
+    "SVD": Suite("xeigtst", svd_input, "gesvd gesdd", verdicts=1, sizes=(0, 2, 7)),
 }
 
 

@@ -44,6 +44,7 @@ BLAS = NETLIB | EXTENSIONS
 # A stem serves all four types, unless it is given as real/complex.
 LAPACK_STEMS = """
 getrf getrs gesv getri gecon potrf potrs posv potri pocon trtrs trtri trcon
+geqrf orgqr/ungqr ormqr/unmqr gels gelsd gesvd gesdd
 """
 LAPACK = {
     f"{letter}{stem.split('/')[-1 if letter in 'cz' else 0]}_"

@@ -1,0 +1,45 @@
+// The reduction of a tall matrix to real upper bidiagonal form: A = Q B P^T.
+//
+// A step turns the first column into a reflector, which also settles the first row. The next step
+// does the same to the transpose of what is right of that column, so one step serves both sides.
+//
+// As in LAPACK's labrd, the steps of a panel leave the rest of the matrix alone. It stands for
+// A - V W, and each step adds a column to V and a row to W. Those lie in the margins of A's array,
+//
+//     A V
+//     W
+//
+// so that they are transposed with it, and one kernel's products with A take them in.
+#pragma once
+
+#include "runtime/job.h"
+
+namespace ferryblas::lapack {
+
+template <class T>
+runtime::Resident<T> every_other_row(const runtime::Resident<T>& a, Index first) {
+  return {a.address(first, 0), (a.rows - first + 1) / 2, a.cols, 2 * a.row_stride, a.col_stride};
+}
+
+template <class T>
+struct Bidiagonal {
+  runtime::DeviceMatrix<T> array;
+  runtime::Resident<T> a;            // the array without its margins, which keeps the reflectors
+  runtime::DeviceMatrix<Real<T>> b;  // one element from each step: B(0, 0), B(0, 1), B(1, 1), ...
+  runtime::DeviceMatrix<T> tau;      // the same
+
+  runtime::Resident<T> q_vectors() const { return a; }
+  runtime::Resident<T> q_tau() const { return every_other_row(tau, 0); }
+
+  // P leaves the first row alone, and these act on the others.
+  runtime::Resident<T> p_vectors() const {
+    return a.block({0, a.cols - 1}, {1, a.cols}).transposed();
+  }
+  runtime::Resident<T> p_tau() const { return every_other_row(tau, 1); }
+};
+
+// The largest element of `from` is about 1.
+template <class T>
+Bidiagonal<T> bidiagonalize(runtime::Job& job, const runtime::Resident<T>& from);
+
+}  // namespace ferryblas::lapack
