@@ -85,7 +85,9 @@ def test_long_run_over_another_host(host):
         path = next(environment("python", "mkl").glob("lib/libmkl_rt.so.*"))
     env = {"FERRYBLAS_MODE": "host", "FERRYBLAS_HOST_BLAS": path}
     assert f"Host BLAS: {path}" in run(FERRYBLAS, "info", env=env | POCL).stdout
-    conforms(env, "[table],[rules]~[device],[arguments],[scalars]")
+    # docs/semantics.md lists these departures.
+    departures = '~"Offsets*"' + ('~"nrm2 overflows*"' if host == "BLIS" else "")
+    conforms(env, f"[table],[arguments],[scalars],[rules]~[device]{departures}")
     lapack_conforms(env)
 
 

@@ -73,6 +73,11 @@ bool on_device() { return setting("mode") == "device"; }
 
 bool on_openblas() { return !on_device() && setting("host_blas") != reference().path(); }
 
+bool on_host(std::string_view name) {
+  const std::string path = setting("host_blas");
+  return !on_device() && path.find(name, path.rfind('/') + 1) != std::string::npos;
+}
+
 Data run(const Case& c, const Data& inputs, void* stand_in) {
   // Tuned host libraries read a little past their arrays, as they did before we came between.
   const bool reads_exactly = !on_openblas() || stand_in != nullptr;

@@ -13,4 +13,8 @@ Data run(const Case& c, const Data& inputs, void* stand_in = nullptr);
 bool on_device();
 bool on_openblas();
 
+// Whether the settings name a host whose file has this in its name. docs/semantics.md says where
+// MKL and BLIS depart from the reference.
+bool on_host(std::string_view name);
+
 }  // namespace conformance
