@@ -75,7 +75,7 @@ Data by_library(const Case& c, const Data& inputs, const Library& library) {
     call.invoke(library.symbol(plain.name));
     return call.take_outputs();
   };
-  if (entry.routine->judged_by != "gemm") return call(inputs);
+  if (!c.name_has("gemmt")) return call(inputs);
 
   // gemmtr is one triangle of a gemm.
   plain.m = c.n;
