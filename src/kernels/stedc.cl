@@ -61,6 +61,9 @@ Merge merge_around(long i, int merges, int n) {
   return merge_number(((i + 1) * merges - 1) / n, merges, n);
 }
 
+// A kernel may run although the one before it failed, so no index is trusted to be in its merge.
+int inside(const Merge* m, int index) { return clamp(index, m->begin, m->end - 1); }
+
 Real4 plus4(Real4 x, Real4 y) { return x + y; }
 Real4 group_sums(local Real4* tree, Real4 x) { FOLD_GROUP(Real4, tree, x, plus4) }
 Real group_product(local Real* tree, Real x) { FOLD_GROUP(Real, tree, x, times) }
@@ -160,15 +163,16 @@ GROUP_KERNEL void find_roots(WORK, int merges) {
   local Real4 tree[GROUP];
   const int model_steps = 64, all_steps = 192;
   const Work w = OPEN_WORK;
-  const int j = get_group_id(0), begin = merge_around(j, merges, w.n).begin;
-  const int end = w.end_of_roots[begin];
+  const int j = get_group_id(0);
+  const Merge m = merge_around(j, merges, w.n);
+  const int begin = m.begin, end = min(w.end_of_roots[begin], m.end);
   if (j >= end) return;
 
   // The weights add up to 2 rho at most. That bounds x from below, and the last root from above.
   const Real ample = 8 * w.rho[begin], gap = j + 1 < end ? w.pole[j + 1] - w.pole[j] : ample;
   const Real least = gap / (gap + ample);
   Real base = w.pole[j], side = 1, x = gap / 2, low = least * w.weight[j], high = x;
-  bool is_found = false;
+  int is_found = false;  // PoCL 3 may lose a bool across a barrier
   for (int step = 0; step < all_steps && !is_found; step++) {
     // The terms behind x and ahead of it, and their slopes times the distance to that side's pole.
     Real4 sums = 0;
@@ -208,8 +212,9 @@ GROUP_KERNEL void find_roots(WORK, int merges) {
 GROUP_KERNEL void correct_weights(WORK, int merges) {
   local Real tree[GROUP];
   const Work w = OPEN_WORK;
-  const int i = get_group_id(0), begin = merge_around(i, merges, w.n).begin;
-  const int end = w.end_of_roots[begin];
+  const int i = get_group_id(0);
+  const Merge m = merge_around(i, merges, w.n);
+  const int begin = m.begin, end = min(w.end_of_roots[begin], m.end);
   if (i >= end) return;
   const Real pole = w.pole[i];
   Real product = 1;
@@ -223,13 +228,14 @@ GROUP_KERNEL void correct_weights(WORK, int merges) {
 // Element i of a merge's eigenvector j, at any length. A cluster's rotations are multiplied out:
 // they spread a root's element over the cluster in proportion to z, and each has left a vector that
 // is orthogonal to z within the rows that had joined by then.
-Real vector_element(const Work* w, int i, int j, bool is_root) {
+Real vector_element(const Work* w, const Merge* m, int i, int j, bool is_root) {
   const int cluster = w->cluster[i];
   if (is_root) {
     if (cluster < 0) return 0;
-    return w->z[i] * w->gain[cluster] / ((w->pole[cluster] - w->base[j]) - w->offset[j]);
+    const int k = inside(m, cluster);
+    return w->z[i] * w->gain[k] / ((w->pole[k] - w->base[j]) - w->offset[j]);
   }
-  const int own = w->own_row[j];
+  const int own = inside(m, w->own_row[j]);
   if (i == own) return w->own_element[j];
   return i < own && cluster >= 0 && cluster == w->cluster[own] ? w->z[i] * w->z[own] : 0;
 }
@@ -242,11 +248,11 @@ GROUP_KERNEL void form_vectors(WORK, int merges, global Real* ds, View d, global
   const Work w = OPEN_WORK;
   const int id = get_local_id(0), j = get_group_id(0);
   const Merge m = merge_around(j, merges, w.n);
-  const bool is_root = j < w.end_of_roots[m.begin];
+  const int is_root = j < w.end_of_roots[m.begin];
   const Real value = w.value[j];
   Real4 sums = 0;
   for (int i = m.begin + id; i < m.end; i += GROUP) {
-    const Real x = vector_element(&w, i, j, is_root);
+    const Real x = vector_element(&w, &m, i, j, is_root);
     const bool precedes = w.value[i] < value || (w.value[i] == value && i > j);
     sums += (Real4)(x * x, x * w.head[i], x * w.tail[i], precedes ? 1 : 0);
   }
@@ -260,7 +266,7 @@ GROUP_KERNEL void form_vectors(WORK, int merges, global Real* ds, View d, global
   }
   if (col < 0 || col >= u.cols) return;
   for (int i = m.begin + id; i < m.end; i += GROUP) {
-    us[address(&u, w.source[i], col)] = vector_element(&w, i, j, is_root) / length;
+    us[address(&u, inside(&m, w.source[i]), col)] = vector_element(&w, &m, i, j, is_root) / length;
   }
 }
 

@@ -8,10 +8,12 @@ set(testers /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/testers.py --jobs 1
             --library $<TARGET_FILE:ferryblas>)
 
 add_pytest(lapack_rules FILE test_rules.py ENVIRONMENT ${on_device})
+add_pytest(lapack_eigen FILE test_eigen.py SELECT "not long" ENVIRONMENT ${on_device})
+add_pytest(lapack_eigen_long FILE test_eigen.py SELECT long ENVIRONMENT ${on_device} LABELS long)
 add_pytest(lapack_routes FILE test_routes.py)
 add_pytest(lapack_programs FILE test_programs.py)
 
-foreach(suite GE PO TR)
+foreach(suite GE PO TR SEP SG)
   add_command_test(lapack_testers_${suite} COMMAND ${testers} --suites ${suite})
 endforeach()
 add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 132
@@ -30,6 +32,12 @@ list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
 set(simulate ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} -- ${fuzz})
 set(in_simulator ${python_environment} ${on_device} FERRYBLAS_DEVICE=)
 add_command_test(lapack_oclgrind COMMAND ${simulate} --only gesv potrf trtri trcon --types s --sizes 19
+                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
+add_command_test(lapack_oclgrind_eigen
+                 COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh
+                         ${PROJECT_SOURCE_DIR}/src/kernels/hetrd.cl
+                         ${PROJECT_SOURCE_DIR}/src/kernels/stedc.cl
+                         -- ${fuzz} --only syevd --types c --sizes 5
                  ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
 add_command_test(lapack_oclgrind_long COMMAND ${simulate} --types d c --sizes 2 35
                  ENVIRONMENT ${in_simulator} LABELS long TIMEOUT 7200)

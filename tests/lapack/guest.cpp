@@ -31,6 +31,7 @@ void dpocon_(Letter, Int, double*, Int, const double*, double*, double*, int*, i
 void dtrtrs_(Letter, Letter, Letter, Int, Int, double*, Int, double*, Int, int*);
 void dtrtri_(Letter, Letter, Int, double*, Int, int*);
 void dtrcon_(Letter, Letter, Letter, Int, double*, Int, double*, double*, int*, int*);
+void dsyev_(Letter, Letter, Int, double*, Int, double*, double*, Int, int*);
 }
 
 namespace guest {
@@ -71,6 +72,10 @@ struct System {
     if (routine == "dtrtri") dtrtri_("L", "N", &n, x, &n, &info);
     if (routine == "dtrcon")
       dtrcon_("I", "U", "N", &n, x, &n, &rcond, work.data(), integers.data(), &info);
+    if (const int length = 4 * n; routine == "dsyev") {
+      dsyev_("N", "U", &n, x, &n, b.data(), work.data(), &length, &info);
+      std::ranges::fill(a, 0);  // a host destroys it
+    }
     EXPECT(info == 0);
     return std::nullopt;
   } catch (const ferryblas::Error& error) {
@@ -148,7 +153,7 @@ void fail_calls_of(const std::string& routine) {
 
 SCENARIO(faults_leave_the_arrays_whole_for_the_host) {
   for (const char* routine : {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs",
-                              "dposv", "dpotri", "dpocon", "dtrtrs", "dtrtri", "dtrcon"}) {
+                              "dposv", "dpotri", "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev"}) {
     fail_calls_of(routine);
   }
 }

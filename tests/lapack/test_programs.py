@@ -28,9 +28,11 @@ def test_numpy(name):
     code = """
 assert_allclose(a @ np.linalg.solve(a, b), b)
 assert_allclose(np.linalg.inv(a + 1j * spd) @ (a + 1j * spd), np.eye(40), atol=1e-12)
-assert_allclose(np.linalg.cholesky(spd).diagonal().prod() ** 2, np.linalg.det(spd))"""
+assert_allclose(np.linalg.cholesky(spd).diagonal().prod() ** 2, np.linalg.det(spd))
+w, z = np.linalg.eigh(spd)
+assert_allclose(z * w @ z.T, spd)"""
     summary = on_device(python_named(name), "-c", SETUP + code).stderr
-    assert_reached_kernels(summary, "dgesv zgesv dgetrf dpotrf")
+    assert_reached_kernels(summary, "dgesv zgesv dgetrf dpotrf dsyevd")
 
 
 @pytest.mark.parametrize("name", ["debian", "numpy2"])
@@ -40,23 +42,30 @@ from scipy import linalg
 assert_allclose(a @ linalg.solve(a, b), b)
 assert_allclose(linalg.inv(a) @ a, np.eye(40), atol=1e-10)
 assert_allclose(spd @ linalg.cho_solve(linalg.cho_factor(spd), b), b)
-assert_allclose(np.triu(spd) @ linalg.solve_triangular(spd, b), b)"""
+assert_allclose(np.triu(spd) @ linalg.solve_triangular(spd, b), b)
+w, z = linalg.eigh(spd, subset_by_index=[3, 5])
+assert_allclose(spd @ z, z * w, atol=1e-10)
+assert_allclose(linalg.eigh(3 * spd, spd)[0], 3)"""
     summary = on_device(python_named(name), "-c", SETUP + code).stderr
-    assert_reached_kernels(summary, "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dtrtrs")
+    assert_reached_kernels(
+        summary, "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dtrtrs dsyevr dsygvd"
+    )
 
 
 def test_r():
     code = """a <- matrix(c(4, 2, 2, 5), 2)
-cat(solve(a, c(8, 12)), chol(a), 16 * solve(a), 16 * chol2inv(chol(a)), det(a))"""
+cat(solve(a, c(8, 12)), chol(a), 16 * solve(a), 16 * chol2inv(chol(a)), det(a))
+cat("", eigen(a + diag(1:0))$values)"""
     result = on_device("Rscript", "--vanilla", "-e", code)
-    assert result.stdout == "1 2 2 0 1 2 5 -2 -2 4 5 -2 -2 4 16"
-    assert_reached_kernels(result.stderr, "dgesv dgecon dpotrf dpotri dgetrf")
+    assert result.stdout == "1 2 2 0 1 2 5 -2 -2 4 5 -2 -2 4 16 7 3"
+    assert_reached_kernels(result.stderr, "dgesv dgecon dpotrf dpotri dgetrf dsyevr")
 
 
 def test_octave():
     code = r"""a = [4 2; 2 5]; g = [1 2; 4 4];
-printf("%g ", a \ [8; 12], g \ [5; 12], triu(a) \ [8; 10], chol(a), 16 * inv(a), 4 * inv(g))"""
+printf("%g ", a \ [8; 12], g \ [5; 12], triu(a) \ [8; 10], chol(a), 16 * inv(a), 4 * inv(g))
+printf("%g ", eig([5 2; 2 5]))"""
     result = on_device("octave-cli", "--norc", "--no-history", "--eval", code)
-    assert result.stdout == "1 2 1 2 1 2 2 0 1 2 5 -2 -2 4 -4 4 2 -1 "
-    routines = "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dpocon dpotri dtrtrs dtrcon"
+    assert result.stdout == "1 2 1 2 1 2 2 0 1 2 5 -2 -2 4 -4 4 2 -1 3 7 "
+    routines = "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dpocon dpotri dtrtrs dtrcon dsyev"
     assert_reached_kernels(result.stderr, routines)

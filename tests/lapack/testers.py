@@ -26,6 +26,7 @@ class Suite:
     routines: str  # that must reach the device; "orgqr/ungqr" for a real and a complex name
     verdicts: int  # how many times it must say that all tests passed the threshold
     sizes: tuple[int, ...] = (0, 1, 2, 5, 20)
+    has_error_exits: bool = True
 
 
 def linear_input(path):
@@ -54,6 +55,19 @@ def svd_input(letter, sizes):
     return "".join(f"{line}\n" for line in lines)
 
 
+def eigenvalue_input(path, threshold, tests):
+    """As sep.in and dsg.in, with one block size. `tests` says whether to try the routines, the
+    drivers and the error exits."""
+
+    def write(letter, sizes):
+        name = path.format(letter.upper())
+        blocks, seed = [1, 3, 2, 0], 1
+        lines = [name, len(sizes), " ".join(map(str, sizes)), *blocks, threshold, *tests, seed]
+        return "".join(f"{line}\n" for line in [*lines, f"{name} 21"])
+
+    return write
+
+
 TYPES_OF_MATRIX = {"GE": 11, "PO": 9, "TR": 18, "QR": 8, "LS": 6}
 
 SUITES = {
@@ -63,6 +77,22 @@ SUITES = {
     "QR": Suite("xlintst", linear_input("QR"), "geqrf orgqr/ungqr ormqr/unmqr", verdicts=1),
     "LS": Suite("xlintst", linear_input("LS"), "gels gelsd", verdicts=1, sizes=(0, 1, 9)),
     "SVD": Suite("xeigtst", svd_input, "gesvd gesdd", verdicts=1, sizes=(0, 2, 7)),
+    # SEP's routines call none of ours, and Netlib's zstemr fails them at some sizes.
+    "SEP": Suite(
+        "xeigtst",
+        eigenvalue_input("SEP", 50.0, "FTT"),
+        "syev/heev syevd/heevd syevr/heevr",
+        verdicts=1,
+        sizes=(0, 1, 2, 3, 10),
+    ),
+    "SG": Suite(
+        "xeigtst",
+        eigenvalue_input("{}SG", 20.0, "TTT"),
+        "sygvd/hegvd",
+        verdicts=1,
+        sizes=(0, 1, 3, 10),
+        has_error_exits=False,
+    ),
 }
 
 
@@ -71,7 +101,8 @@ def faults_in(report, summary, suite, letter):
     faults = re.findall(r"^.*(?:fail|\*\*\*|not tested|illegal).*$", report, re.I | re.M)
     if len(re.findall(r"passed the threshold", report)) < suite.verdicts:
         faults.append("Not all tests passed the threshold")
-    if "passed the tests of the error exits" not in report or "End of tests" not in report:
+    exits_pass = "passed the tests of the error exits" in report or not suite.has_error_exits
+    if not exits_pass or "End of tests" not in report:
         faults.append("The error exits did not pass, or the tester did not finish")
     for names in suite.routines.split():
         routine = letter + names.split("/")[-1 if letter in "cz" else 0]

@@ -45,6 +45,7 @@ BLAS = NETLIB | EXTENSIONS
 LAPACK_STEMS = """
 getrf getrs gesv getri gecon potrf potrs posv potri pocon trtrs trtri trcon
 geqrf orgqr/ungqr ormqr/unmqr gels gelsd gesvd gesdd
+syev/heev syevd/heevd syevr/heevr sygvd/hegvd
 """
 LAPACK = {
     f"{letter}{stem.split('/')[-1 if letter in 'cz' else 0]}_"

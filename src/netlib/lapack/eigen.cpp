@@ -1,0 +1,238 @@
+// Hermitian eigenproblems. The complex routines have one more work array than the real ones.
+#include "lapack/eigen.h"
+
+#include <cmath>
+
+#include "netlib/lapack/export.h"
+
+namespace ferryblas::netlib {
+namespace {
+
+using namespace route::effort;
+
+enum class Jobz : char { values = 'N', vectors = 'V' };
+enum class Which : char { all = 'A', by_value = 'V', by_position = 'I' };
+
+// How the host solves the tridiagonal problem. The device always divides and conquers.
+enum class Method : unsigned char { qr_iteration, divide_and_conquer, representations };
+
+// For `found` of the n values, and k vectors.
+template <class T>
+Effort eigenproblem(Method method, Index n, Index found, Index k) {
+  const Effort reduction{.factor_terms = 2 * n * n * n / 3,
+                         .host_reads = n * n * n / 6,
+                         .device_reads = n * n * n / 6,
+                         .device_nanoseconds = 15000 * n + 700000};
+
+  // The tridiagonal problem is real in any case. Our merges multiply deflated vectors too.
+  constexpr Index each = parts(type_of<T>);
+  const Index secular_terms = 200 * n * n, merge_terms = k == 0 ? 0 : n * n * (n + 3 * k) / 6;
+  Index serial_reads = (k == 0 ? 15 : 30) * n * found;
+  if (method == Method::qr_iteration) serial_reads += 2 * each * n * n * k;
+  const Effort tridiagonal{.serial_host_reads = serial_reads / each,
+                           .extra_device_terms = (secular_terms + merge_terms) / (each * each)};
+
+  const Effort back_transformation{.product_terms = n * n * k};
+  return transfer(triangle(n), n * k) + reduction + tridiagonal + back_transformation;
+}
+
+void check(LapackCall& call, In<Jobz> jobz) {
+  call.require(jobz, jobz == Jobz::values || jobz == Jobz::vectors);
+}
+
+void check_half(LapackCall& call, In<Uplo> uplo, In<Index> n, In<Index> lda) {
+  call.require(uplo, valid(uplo));
+  call.require(n, n >= 0);
+  call.require(lda, spans(lda, n));
+}
+
+// The work arrays of the routines that end in d.
+struct Lengths {
+  Index work = 1, rwork = 1, iwork = 1;
+};
+
+template <class T>
+Lengths least_lengths(Jobz jobz, Index n) {
+  if (n <= 1) return {};
+  if (jobz == Jobz::values) return {is_complex<T> ? n + 1 : 2 * n + 1, n, 1};
+  const Index real = 1 + 5 * n + 2 * n * n;
+  return {is_complex<T> ? 2 * n + n * n : real + n, real, 3 + 5 * n};
+}
+
+// The vectors, if any, take the place of the matrix.
+template <class T>
+void solve_in_place(LapackCall& call, Method method, In<Jobz> jobz, In<Uplo> uplo, In<Index> n,
+                    T* a, In<Index> lda, Real<T>* w) {
+  check(call, jobz);
+  check_half(call, uplo, n, lda);
+  if (call.is_settled() || n == 0) return;
+  const Index k = jobz == Jobz::vectors ? n : 0;
+  call.dispatch<T>(
+      {n, n, k}, [&] { return eigenproblem<T>(method, n, n, k); },
+      [&] {
+        Index found = 0;
+        return lapack::heev<T>(half(uplo, a, n, lda), Range{0, n}, found, w, dense(a, n, k, lda));
+      });
+}
+
+template <class T>
+void syev(LapackCall& call, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a, In<Index> lda,
+          Real<T>* w, T* work, In<Index> lwork) {
+  call.workspace(work, lwork, (is_complex<T> ? 2 : 3) * n - 1);
+  solve_in_place(call, Method::qr_iteration, jobz, uplo, n, a, lda, w);
+}
+
+template <class T>
+void heev(LapackCall& call, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a, In<Index> lda,
+          Real<T>* w, T* work, In<Index> lwork, Real<T>* /*rwork*/) {
+  syev(call, jobz, uplo, n, a, lda, w, work, lwork);
+}
+
+template <class T>
+void syevd(LapackCall& call, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a, In<Index> lda,
+           Real<T>* w, T* work, In<Index> lwork, Integers iwork, In<Index> liwork) {
+  const Lengths least = least_lengths<T>(jobz, n);
+  call.workspace(work, lwork, least.work);
+  call.workspace(iwork, liwork, least.iwork);
+  solve_in_place(call, Method::divide_and_conquer, jobz, uplo, n, a, lda, w);
+}
+
+template <class T>
+void heevd(LapackCall& call, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a, In<Index> lda,
+           Real<T>* w, T* work, In<Index> lwork, Real<T>* rwork, In<Index> lrwork, Integers iwork,
+           In<Index> liwork) {
+  const Lengths least = least_lengths<T>(jobz, n);
+  call.workspace(work, lwork, least.work);
+  call.workspace(rwork, lrwork, least.rwork);
+  call.workspace(iwork, liwork, least.iwork);
+  solve_in_place(call, Method::divide_and_conquer, jobz, uplo, n, a, lda, w);
+}
+
+// Only the bounds that `which` names are read.
+template <class R>
+lapack::Subset<R> checked_subset(LapackCall& call, Which which, Index n, In<const R*> vl,
+                                 In<const R*> vu, In<Integers> il, In<Integers> iu) {
+  if (which == Which::by_value && n > 0) {
+    call.require(vu, !std::islessequal(*vu, *vl));
+    return lapack::Interval<R>{*vl, *vu};
+  }
+  if (which != Which::by_position) return Range{0, n};
+  const Index first = il.get(0), last = iu.get(0);
+  call.require(il, 1 <= first && first <= std::max<Index>(n, 1));
+  call.require(iu, std::min(n, first) <= last && last <= n);
+  return Range{first - 1, last};
+}
+
+template <class T>
+void solve_for_subset(LapackCall& call, In<Jobz> jobz, In<Which> which, In<Uplo> uplo, In<Index> n,
+                      T* a, In<Index> lda, In<const Real<T>*> vl, In<const Real<T>*> vu,
+                      In<Integers> il, In<Integers> iu, Integers m, Real<T>* w, T* z, In<Index> ldz,
+                      Integers isuppz) {
+  check(call, jobz);
+  call.require(which,
+               which == Which::all || which == Which::by_value || which == Which::by_position);
+  check_half(call, uplo, n, lda);
+  const auto subset = checked_subset(call, which, n, vl, vu, il, iu);
+  const bool with_vectors = jobz == Jobz::vectors;
+  call.require(ldz, spans(ldz, with_vectors ? n : 1));
+  if (call.is_settled()) return;
+  m.set(0, 0);
+  if (n == 0) return;
+
+  // An interval may hold any number of values. To reckon with few is to favour the host.
+  const Range* const positions = std::get_if<Range>(&subset);
+  const Index expected = positions != nullptr ? positions->size() : 1;
+  const Index k = with_vectors ? expected : 0;
+  call.dispatch<T>(
+      {n, n, k}, [&] { return eigenproblem<T>(Method::representations, n, expected, k); },
+      [&] {
+        Index found = 0;
+        const Index info = lapack::heev<T>(half(uplo, a, n, lda), subset, found, w,
+                                           dense(z, n, with_vectors ? n : 0, ldz));
+        m.set(0, found);
+        // Callers make room for the supports only when they ask for all the vectors.
+        for (Index j = 0; j < found && k == n && positions != nullptr; ++j) {
+          isuppz.set(2 * j, 1);
+          isuppz.set(2 * j + 1, n);
+        }
+        return info;
+      });
+}
+
+template <class T>
+void syevr(LapackCall& call, In<Jobz> jobz, In<Which> which, In<Uplo> uplo, In<Index> n, T* a,
+           In<Index> lda, In<const T*> vl, In<const T*> vu, In<Integers> il, In<Integers> iu,
+           const T* /*abstol*/, Integers m, T* w, T* z, In<Index> ldz, Integers isuppz, T* work,
+           In<Index> lwork, Integers iwork, In<Index> liwork) {
+  call.workspace(work, lwork, 26 * n);
+  call.workspace(iwork, liwork, 10 * n);
+  solve_for_subset(call, jobz, which, uplo, n, a, lda, vl, vu, il, iu, m, w, z, ldz, isuppz);
+}
+
+template <class T, class R = Real<T>>
+void heevr(LapackCall& call, In<Jobz> jobz, In<Which> which, In<Uplo> uplo, In<Index> n, T* a,
+           In<Index> lda, In<const R*> vl, In<const R*> vu, In<Integers> il, In<Integers> iu,
+           const R* /*abstol*/, Integers m, R* w, T* z, In<Index> ldz, Integers isuppz, T* work,
+           In<Index> lwork, R* rwork, In<Index> lrwork, Integers iwork, In<Index> liwork) {
+  call.workspace(work, lwork, 2 * n);
+  call.workspace(rwork, lrwork, 24 * n);
+  call.workspace(iwork, liwork, 10 * n);
+  solve_for_subset(call, jobz, which, uplo, n, a, lda, vl, vu, il, iu, m, w, z, ldz, isuppz);
+}
+
+template <class T>
+void solve_pencil(LapackCall& call, In<Index> itype, In<Jobz> jobz, In<Uplo> uplo, In<Index> n,
+                  T* a, In<Index> lda, T* b, In<Index> ldb, Real<T>* w) {
+  call.require(itype, 1 <= itype && itype <= 3);
+  check(call, jobz);
+  check_half(call, uplo, n, lda);
+  call.require(ldb, spans(ldb, n));
+  if (call.is_settled() || n == 0) return;
+  const Index k = jobz == Jobz::vectors ? n : 0;
+  const auto effort = [&] {
+    // The device reduces the pencil without regard to symmetry, and may multiply zeros too.
+    const Effort reduction{
+        .factor_terms = n * n * n / 2,
+        .extra_device_terms = n * n * ((itype == 1 ? n : 2 * n) + (itype == 3 ? k : 0)) / 2};
+    return cholesky(n) + reduction + substitution(n, k) +
+           eigenproblem<T>(Method::divide_and_conquer, n, n, k);
+  };
+  call.dispatch<T>({n, n, k}, effort, [&] {
+    return lapack::hegv<T>(static_cast<lapack::Pencil>(itype), half(uplo, a, n, lda),
+                           half(uplo, b, n, ldb), w, dense(a, n, k, lda));
+  });
+}
+
+template <class T>
+void sygvd(LapackCall& call, In<Index> itype, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a,
+           In<Index> lda, T* b, In<Index> ldb, Real<T>* w, T* work, In<Index> lwork, Integers iwork,
+           In<Index> liwork) {
+  const Lengths least = least_lengths<T>(jobz, n);
+  call.workspace(work, lwork, least.work);
+  call.workspace(iwork, liwork, least.iwork);
+  solve_pencil(call, itype, jobz, uplo, n, a, lda, b, ldb, w);
+}
+
+template <class T>
+void hegvd(LapackCall& call, In<Index> itype, In<Jobz> jobz, In<Uplo> uplo, In<Index> n, T* a,
+           In<Index> lda, T* b, In<Index> ldb, Real<T>* w, T* work, In<Index> lwork, Real<T>* rwork,
+           In<Index> lrwork, Integers iwork, In<Index> liwork) {
+  const Lengths least = least_lengths<T>(jobz, n);
+  call.workspace(work, lwork, least.work);
+  call.workspace(rwork, lrwork, least.rwork);
+  call.workspace(iwork, liwork, least.iwork);
+  solve_pencil(call, itype, jobz, uplo, n, a, lda, b, ldb, w);
+}
+
+}  // namespace
+
+FERRYBLAS_LAPACK_REAL(syev, syev)
+FERRYBLAS_LAPACK_REAL(syevd, syevd)
+FERRYBLAS_LAPACK_REAL(syevr, syevr)
+FERRYBLAS_LAPACK_REAL(sygvd, sygvd)
+FERRYBLAS_LAPACK_COMPLEX(heev, heev)
+FERRYBLAS_LAPACK_COMPLEX(heevd, heevd)
+FERRYBLAS_LAPACK_COMPLEX(heevr, heevr)
+FERRYBLAS_LAPACK_COMPLEX(hegvd, hegvd)
+
+}  // namespace ferryblas::netlib
