@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "cli/check.h"
+#include "lapack/orthogonal.h"
 #include "lapack/solvers.h"
 
 namespace ferryblas::cli {
@@ -45,11 +46,67 @@ double cholesky() {
                error(former * dense(whole), identity(order)));
 }
 
+// Of a factorization a = q r, where q should have orthonormal columns.
+double orthogonal_error(const Dense& q, const Dense& r, const Dense& a) {
+  return worse(error(q * r, a), error(adjoint(q) * q, identity(q.cols)));
+}
+
+template <class R>
+Dense diagonal(const Array<R>& values) {
+  Dense whole{values.rows, values.rows};
+  for (Index i = 0; i < values.rows; ++i) whole(i, i) = values(i, 0);
+  return whole;
+}
+
+template <class T>
+double qr() {
+  constexpr Index cols = 171;
+  const Array<T> a(order, cols);
+  const Array<T> tau(cols, 1);
+  const Dense former = dense(a);
+  lapack::geqrf<T>(a, tau);
+  const Dense r = dense(a.part(upper_triangle).row_block({0, cols}));
+  lapack::orgqr<T>(a, tau);
+  return orthogonal_error(dense(a), r, former);
+}
+
+template <class T>
+double svd() {
+  constexpr Index rows = 171;
+  constexpr Index cols = 141;
+  const Array<T> a(rows, cols);
+  const Array<T> u(rows, cols);
+  const Array<T> vh(cols, cols);
+  const Array<Real<T>> values(cols, 1);
+  const Array<Real<T>> values_alone(cols, 1);
+  lapack::gesvd<T>(a, values, u, vh);
+  lapack::gesvd<T>(a, values_alone, {}, {});
+  return worse(orthogonal_error(dense(u), diagonal(values) * dense(vh), dense(a)),
+               error(dense(values_alone), dense(values)));
+}
+
+// The solution meets the normal equations.
+template <class T>
+double least_squares() {
+  constexpr Index cols = 71;
+  const Array<T> a(order, cols);
+  const Array<T> b(order, 3);
+  const Array<Real<T>> values(cols, 1);
+  const Dense right = adjoint(dense(a)) * dense(b);
+  Index rank = 0;
+  lapack::gelsd<T>(a, b, -1, values, rank);
+  return error(adjoint(dense(a)) * (dense(a) * dense(b.row_block({0, cols}))), right);
+}
+
 }  // namespace
 
 std::vector<Check> lapack_checks(Type type) {
   return with_type(type, []<class T>(T) {
-    return std::vector<Check>{{"gesv, gecon, getri", lu<T>}, {"potrf, potri", cholesky<T>}};
+    return std::vector<Check>{{"gesv, gecon, getri", lu<T>},
+                              {"potrf, potri", cholesky<T>},
+                              {"geqrf, orgqr", qr<T>},
+                              {"gesvd", svd<T>},
+                              {"gelsd", least_squares<T>}};
   });
 }
 

@@ -39,6 +39,12 @@ def test_the_report_names_the_driver_and_each_check(checked):
     assert 0 < max(map(float, rows)) < 200
 
 
+def test_it_runs_every_kernel(checked):
+    sources = "".join(path.read_text() for path in KERNELS.glob("*.cl"))
+    kernels = re.findall(r"^(?:GROUP_KERNEL|kernel .*)\s+void (\w+)", sources, re.MULTILINE)
+    assert checked[1] == set(kernels)
+
+
 def test_a_wrong_answer_fails_it(tmp_path):
     env = posing_as("sloppy") | {"XDG_CACHE_HOME": tmp_path}
     result = run(FERRYBLAS, "check", "--types", "s", env=env, status=1)
