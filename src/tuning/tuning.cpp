@@ -75,11 +75,13 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
 }  // namespace
 
 Tuning default_tuning(const device::Description& device) {
-  const Index ring_kib = device.shares_host_memory ? 16384 : 32768;
+  // Some drivers take pinned memory from the device's.
+  const Index share = std::bit_floor<std::size_t>(device.memory / 1024 / 128);
+  const Index ring_kib = std::clamp<Index>(share, 1024, device.shares_host_memory ? 16384 : 32768);
   return {.kernels = {default_shape(4, device), default_shape(8, device)},
           .ring_kib = ring_kib,
           .cached_stores = suits_cached_stores(ring_kib * 1024) ? 1 : 0,
-          .chunk_kib = 4096,
+          .chunk_kib = std::min<Index>(4096, ring_kib / 2),
           .panels = 16,
           .narrowest_panel = 512,
           .widest_panel = 1024,
