@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "cli/check.h"
+#include "lapack/eigen.h"
 #include "lapack/orthogonal.h"
 #include "lapack/solvers.h"
 
@@ -70,11 +71,13 @@ double qr() {
   return orthogonal_error(dense(a), r, former);
 }
 
+// Half of its singular values are zero, and their vectors take a way of their own.
 template <class T>
 double svd() {
   constexpr Index rows = 171;
   constexpr Index cols = 141;
-  const Array<T> a(rows, cols);
+  Array<T> a(rows, cols);
+  std::fill(a.elements.begin() + rows * (cols / 2), a.elements.end(), T{0});
   const Array<T> u(rows, cols);
   const Array<T> vh(cols, cols);
   const Array<Real<T>> values(cols, 1);
@@ -82,6 +85,22 @@ double svd() {
   lapack::gesvd<T>(a, values, u, vh);
   lapack::gesvd<T>(a, values_alone, {}, {});
   return worse(orthogonal_error(dense(u), diagonal(values) * dense(vh), dense(a)),
+               error(dense(values_alone), dense(values)));
+}
+
+template <class T>
+double eigenproblem() {
+  const Array<T> a(order, order);
+  const Array<T> vectors(order, order);
+  const Array<Real<T>> values(order, 1);
+  const Array<Real<T>> values_alone(order, 1);
+  Index found = 0;
+  const Range all = a.all_rows();
+  if (lapack::heev<T>(a.part(lower_triangle), all, found, values.data, vectors) != 0) return 1;
+  if (lapack::heev<T>(a.part(lower_triangle), all, found, values_alone.data, {}) != 0) return 1;
+  const Dense q = dense(vectors);
+  const Dense whole = dense(a.part(lower_triangle, Structure::hermitian));
+  return worse(orthogonal_error(q, diagonal(values) * adjoint(q), whole),
                error(dense(values_alone), dense(values)));
 }
 
@@ -105,6 +124,7 @@ std::vector<Check> lapack_checks(Type type) {
     return std::vector<Check>{{"gesv, gecon, getri", lu<T>},
                               {"potrf, potri", cholesky<T>},
                               {"geqrf, orgqr", qr<T>},
+                              {"syev, heev", eigenproblem<T>},
                               {"gesvd", svd<T>},
                               {"gelsd", least_squares<T>}};
   });
