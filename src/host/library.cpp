@@ -97,7 +97,7 @@ const Library* adopt(const Module& module, Family family) {
   Library library;
   library.family = family;
   library.path = module.path();
-  if (library.path.empty()) return nullptr;
+  if (library.path.empty() || is_trampoline(module)) return nullptr;
   library.gemm = {library.fortran("sgemm"), library.fortran("dgemm"), library.fortran("cgemm"),
                   library.fortran("zgemm")};
   if (std::ranges::count(library.gemm, nullptr) > 0 || !has_integers_of(family, module)) {

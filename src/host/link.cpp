@@ -48,6 +48,8 @@ void* find_next(const Link& link) {
   const bool is_unknown = next == nullptr && !link.was_bound_at_load;
   if (is_unknown || is_stale) next = next_in_global_scope(link.name());
   if (next == nullptr || is_ours(next)) next = next_in_local_scope(link.name(), link.caller);
+  if (!link.has_slot && is_trampoline(Module::holding(next)))
+    return nullptr;  // the call came by it
 
   // The loader would have kept it for the caller. A link with a slot ends with its module.
   if (next != nullptr &&
@@ -64,23 +66,24 @@ bool is_bare_cblas(const Module& module, Family family) {
          module.find("ATL_buildinfo") == nullptr;
 }
 
-// Sets `own`. Null if we may take the caller's calls, and otherwise why not.
-const char* examine(Link& link) {
+// Sets `own`. Empty if we may take the caller's calls, and otherwise why not.
+std::string examine(Link& link) {
   void* next = link.next;
   const Module module = Module::holding(next);
   if (!has_integers_of(link.family, module)) return "its integers are not known to match ours";
   const Symbol dgemm(link.family, "dgemm_");
   if (link.symbol->interface == Interface::lapack) {
     link.own = adopt(Module::holding(module.find(dgemm.c_str())), link.family);
-    return nullptr;
+    return {};
   }
-  if (is_bare_cblas(module, link.family)) return nullptr;
+  if (is_bare_cblas(module, link.family)) return {};
   const Library* own = link.own = adopt(module, link.family);
   if (own == nullptr) return "it is not a whole BLAS";
   if (is_cblas(link)) {
-    return lies_beside(next, dgemm.c_str()) ? nullptr : "it is a layer over another library";
+    return lies_beside(next, dgemm.c_str()) ? "" : "it is a layer over another library";
   }
-  return own->fortran(routine_of(link).c_str()) == next ? nullptr : "it returns values its own way";
+  if (own->fortran(routine_of(link).c_str()) == next) return {};
+  return std::string("those of ") + link.name() + ", which returns its value another way";
 }
 
 const Library* host_for(const Link& link) {
@@ -116,10 +119,10 @@ void* Link::choose_target(void* ours) {
 
   bool is_passed_on = found != nullptr && symbol->interface == Interface::helper;
   if (found != nullptr && !is_passed_on) {
-    const char* doubt = examine(*this);
-    is_passed_on = doubt != nullptr;
+    const std::string doubt = examine(*this);
+    is_passed_on = !doubt.empty();
     if (is_passed_on) {
-      note_service(*this, Module::holding(found).path(), std::string("calls passed on: ") + doubt);
+      note_service(*this, Module::holding(found).path(), "calls passed on: " + doubt);
     }
   }
   if (!is_passed_on && symbol->interface == Interface::lapack) bind_lapack(*this);

@@ -1,6 +1,8 @@
 include(../support/pytest.cmake)
 add_pytest(programs FILE test_programs.py)
 
+add_pytest(programs_julia FILE test_julia.py LABELS long)
+
 add_pytest(programs_mpi FILE test_mpi.py SELECT "not pblas or type_d")
 add_pytest(programs_mpi_all_types FILE test_mpi.py SELECT "pblas and not type_d" LABELS long)
 
