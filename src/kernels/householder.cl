@@ -41,40 +41,48 @@ Real tail_squares(global const Scalar* x, int length, Real factor, local Scalar*
   return real_part(group_sum(tree, from_real(sum)));
 }
 
-// One step of LAPACK's geqr2 on a column-major panel. Each group applies reflector j - 1 to one of
-// the columns from j on, and the first then turns its column into reflector j. A work-item keeps
-// to the same rows throughout.
-GROUP_KERNEL
-void qr_step(global Scalar* as, View a, global Scalar* taus, View tau, int j) {
-  local Scalar tree[GROUP], head;
-  const int id = get_local_id(0), length = a.rows - j;
-  global Scalar* x = as + address(&a, j, j + get_group_id(0));
-  if (j > 0) {
-    reflect(as + address(&a, j, j - 1), conjugate(taus[address(&tau, j - 1, 0)]), x, length, tree);
-  }
-  if (get_group_id(0) > 0) return;
-
-  if (id == 0) head = x[0];
-  barrier(CLK_LOCAL_MEM_FENCE);
+// LAPACK's larfg: turns x into its length and a reflector's vector, and returns tau.
+Scalar make_reflector(global Scalar* x, int length, local Scalar* tree, local Scalar* head) {
+  const int id = get_local_id(0);
+  if (id == 0) *head = x[0];
   Real factor = 1, squares = tail_squares(x, length, 1, tree);
   if (squares < LEAST_SQUARES_SUM || isinf(squares)) {
     factor = squares < 1 ? RESCUE : 1 / RESCUE;
     squares = tail_squares(x, length, factor, tree);
   }
   Real norm = sqrt(squares);
-  if (factor > 1 && abs1(head) > 1) {
+  if (factor > 1 && abs1(*head) > 1) {
     norm /= factor;
     factor = 1;
   }
-  const Reflector h = reflector(head * factor, norm);
+  const Reflector h = reflector(*head * factor, norm);
   Scalar xs[BATCH];
   for (int first = id; first < length; first += BATCH * GROUP) {
     FOR_BATCH(k, i, first) xs[k] = i < length ? x[i] * factor : from_real(0);
     FOR_BATCH(k, i, first) if (i < length) x[i] = times(xs[k], h.scale);
   }
-  if (id == 0) {
-    x[0] = from_real(h.beta / factor);
-    taus[address(&tau, j, 0)] = h.tau;
+  if (id == 0) x[0] = from_real(h.beta / factor);
+  return h.tau;
+}
+
+// Steps `begin` to `end` of LAPACK's geqr2 on a column-major panel, whose columns from `begin` on
+// still lack the reflectors from `pending` on. The first group makes these steps' reflectors. Each
+// other group brings one later column up to date.
+GROUP_KERNEL
+void qr_steps(global Scalar* as, View a, global Scalar* taus, View tau, int pending, int begin,
+              int end) {
+  local Scalar tree[GROUP], head;
+  const int group = get_group_id(0), rows = a.rows;
+  for (int j = group == 0 ? begin : end - 1 + group; j < end + group; j++) {
+    for (int k = pending; k < (group == 0 ? j : begin); k++) {
+      reflect(as + address(&a, k + 1, k), conjugate(taus[address(&tau, k, 0)]),
+              as + address(&a, k + 1, j), rows - k - 1, tree);
+      barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+    if (group > 0) return;
+    const Scalar made = make_reflector(as + address(&a, j, j), rows - j, tree, &head);
+    if (get_local_id(0) == 0) taus[address(&tau, j, 0)] = made;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 }
 

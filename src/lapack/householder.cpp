@@ -26,6 +26,10 @@ Index panel_width(Job& job, Index column_bytes) {
   return std::clamp(fitting, narrowest_block, block_width(job, 0));
 }
 
+// Two steps take one work-group 5 updates, where two launches take 2. On a short column the launch
+// costs more than that.
+std::int32_t steps_in_a_launch(Index column_bytes) { return column_bytes <= 32768 ? 2 : 1; }
+
 template <class T>
 device::GroupKernel householder_kernel(Job& job, std::string_view name) {
   const std::string batch = job.device().description().is_gpu ? "8" : "2";
@@ -79,11 +83,14 @@ template <class T>
 void geqrf(Job& job, const Resident<T>& a, const Resident<T>& tau) {
   assert((a.row_stride == 1 || a.rows == 1) && !a.conjugated &&
          tau.rows == std::min(a.rows, a.cols));
-  const auto step = householder_kernel<T>(job, "qr_step");
+  const auto step = householder_kernel<T>(job, "qr_steps");
   for (Range js : pieces(tau.rows, panel_width(job, a.rows * Index{sizeof(T)}))) {
     const Resident<T> panel = a.block({js.begin, a.rows}, js);
-    for (std::int32_t j = 0; j < panel.cols; ++j) {
-      job.launch(step, {panel.cols - j, 1}, panel, tau.row_block(js), j);
+    const std::int32_t width = panel.cols, steps = steps_in_a_launch(panel.rows * Index{sizeof(T)});
+    for (std::int32_t begin = 0; begin < width; begin += steps) {
+      const std::int32_t end = std::min(begin + steps, width);
+      job.launch(step, {1 + width - end, 1}, panel, tau.row_block(js), std::max(begin - steps, 0),
+                 begin, end);
     }
     apply_block(job, a, tau, js, true, a.col_block({js.end, a.cols}));
   }

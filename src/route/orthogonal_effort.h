@@ -40,7 +40,7 @@ constexpr Effort bidiagonalization(Index m, Index n) {
           .serial_host_reads = 10 * n * n,
           .extra_device_terms = 3400 * n * n,
           .device_reads = reads,
-          .device_nanoseconds = 100'000 + 32'000 * n};
+          .device_nanoseconds = 100'000 + 44'000 * n};
 }
 
 // For one side or two. We solve an eigenproblem of twice the order, and orthonormalize each side.

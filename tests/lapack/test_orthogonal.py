@@ -78,7 +78,7 @@ def test_every_job_gives_the_same_values(shape):
         np.testing.assert_array_equal(s, values)
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, (3000, 40)])
+@pytest.mark.parametrize("shape", [*SHAPES, (4110, 40)])
 def test_qr_has_the_hosts_reflectors_and_signs(lapack, shape):
     for a in lapack.random(*shape), -np.eye(*shape, dtype=lapack.dtype):
         for ours, hosts in zip(factor(lapack, a), host_qr(a), strict=True):
