@@ -4,15 +4,9 @@
 #include <cassert>
 
 #include "lapack/driver.h"
+#include "lapack/stedc.h"
 
 namespace ferryblas::lapack {
-
-template <class T>
-Resident<Real<T>> real_parts(const Resident<T>& a) {
-  constexpr Index each = parts(type_of<T>);
-  const runtime::Place first{a.data.buffer, each * a.data.offset};
-  return {first, a.rows, a.cols, each * a.row_stride, each * a.col_stride};
-}
 
 template <class T>
 struct Tridiagonal {

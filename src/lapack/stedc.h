@@ -12,4 +12,12 @@ template <class R>
 void stedc(runtime::Job& job, const runtime::Resident<R>& d, const runtime::Resident<R>& e,
            Range wanted, const runtime::Resident<R>& z);
 
+// So that a complex matrix can receive real vectors.
+template <class T>
+runtime::Resident<Real<T>> real_parts(const runtime::Resident<T>& a) {
+  constexpr Index each = parts(type_of<T>);
+  const runtime::Place first{a.data.buffer, each * a.data.offset};
+  return {first, a.rows, a.cols, each * a.row_stride, each * a.col_stride};
+}
+
 }  // namespace ferryblas::lapack

@@ -78,8 +78,7 @@ template <class T>
 Resident<Real<T>> corner_of_identity(Job& job, const Resident<T>& a, Index n) {
   if (a.empty()) return {};
   fill(job, 0, 1, a);
-  constexpr Index each = parts(type_of<T>);
-  return {{a.data.buffer, a.data.offset * each}, n, n, a.row_stride * each, a.col_stride * each};
+  return real_parts(a.block({0, n}, {0, n}));
 }
 
 template <class T>

@@ -31,6 +31,7 @@ void dpocon_(Letter, Int, double*, Int, const double*, double*, double*, int*, i
 void dtrtrs_(Letter, Letter, Letter, Int, Int, double*, Int, double*, Int, int*);
 void dtrtri_(Letter, Letter, Int, double*, Int, int*);
 void dtrcon_(Letter, Letter, Letter, Int, double*, Int, double*, double*, int*, int*);
+void dgels_(Letter, Int, Int, Int, double*, Int, double*, Int, double*, Int, int*);
 void dsyev_(Letter, Letter, Int, double*, Int, double*, double*, Int, int*);
 }
 
@@ -75,6 +76,9 @@ struct System {
     if (const int length = 4 * n; routine == "dsyev") {
       dsyev_("N", "U", &n, x, &n, b.data(), work.data(), &length, &info);
       std::ranges::fill(a, 0);  // a host destroys it
+    }
+    if (const int length = 4 * n; routine == "dgels") {
+      dgels_("N", &n, &n, &one, x, &n, b.data(), &n, work.data(), &length, &info);
     }
     EXPECT(info == 0);
     return std::nullopt;
@@ -152,8 +156,9 @@ void fail_calls_of(const std::string& routine) {
 }
 
 SCENARIO(faults_leave_the_arrays_whole_for_the_host) {
-  for (const char* routine : {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs",
-                              "dposv", "dpotri", "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev"}) {
+  for (const char* routine :
+       {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs", "dposv", "dpotri",
+        "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev", "dgels"}) {
     fail_calls_of(routine);
   }
 }
