@@ -24,6 +24,7 @@ constexpr const char* usage = R"(Usage: bench_lapack [OPTION...]
   --repeats N       calls for each figure (default 3); OpenBLAS stops after a second
   --median          give their median, and not the best
   --patience N      leave OpenBLAS out where it would take over N seconds (default 10)
+  --on-error WORD   throw (default), or host, as under the launcher, where results come back last
   --ferryblas FILE  the library (default: libferryblas.so in ../lib, seen from this program)
 )";
 
@@ -38,6 +39,7 @@ struct Options {
   int repeats = 3;
   bool gives_median = false;
   int patience = 10;
+  std::string on_error = "throw";
   std::string ferryblas = "$ORIGIN/../lib/libferryblas.so";
 };
 
@@ -68,13 +70,14 @@ Enum one_of(const auto& names, const std::string& name, const char* wanted) {
 }
 
 Options parse(int argc, char** argv) {
-  constexpr std::array<option, 10> known{{{"routines", required_argument, nullptr, 'r'},
+  constexpr std::array<option, 11> known{{{"routines", required_argument, nullptr, 'r'},
                                           {"types", required_argument, nullptr, 't'},
                                           {"sizes", required_argument, nullptr, 's'},
                                           {"libraries", required_argument, nullptr, 'l'},
                                           {"repeats", required_argument, nullptr, 'n'},
                                           {"median", no_argument, nullptr, 'm'},
                                           {"patience", required_argument, nullptr, 'p'},
+                                          {"on-error", required_argument, nullptr, 'e'},
                                           {"ferryblas", required_argument, nullptr, 'f'},
                                           {"help", no_argument, nullptr, 'h'}}};
   Options options;
@@ -87,6 +90,7 @@ Options parse(int argc, char** argv) {
       case 'n': options.repeats = positive(optarg); break;
       case 'm': options.gives_median = true; break;
       case 'p': options.patience = positive(optarg); break;
+      case 'e': options.on_error = optarg; break;
       case 'f': options.ferryblas = optarg; break;
       default: std::fputs(usage, key == 'h' ? stdout : stderr); std::exit(key == 'h' ? 0 : 2);
     }
@@ -169,7 +173,7 @@ class Race {
 
   void open_ferryblas() {
     ours_.emplace(options_.ferryblas);
-    ours_->call("ferryblas_set", "on_error", "throw");
+    if (ours_->call<int>("ferryblas_set", "on_error", options_.on_error.c_str()) != 0) std::exit(2);
     if (ours_->call<int>("ferryblas_open_device", options_.types.c_str()) != 0) std::exit(1);
     std::printf("device: %s\n", ours_->call<const char*>("ferryblas_device_name"));
   }

@@ -13,6 +13,7 @@
 #include "cli/nvidia.h"
 #include "cli/preload.h"
 #include "cli/process.h"
+#include "core/ledger.h"
 #include "core/settings.h"
 #include "core/text.h"
 
@@ -100,7 +101,7 @@ fs::path library_folder() {
   Settings inherited;
   inherited.assign("log", variable("FERRYBLAS_LOG"));
   if (inherited.log == Log::summary) watch_for_calls(command);
-  if (inherited.log == Log::silent) tell_outer_launcher();  // a silent command may call unseen
+  if (inherited.log == Log::silent) tell_launcher();  // a silent command may call unseen
   become(command);
 }
 

@@ -1,28 +1,28 @@
 #include "cli/process.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
 #include <string>
 #include <system_error>
 
 #include "cli/environment.h"
+#include "core/summary.h"
 
 namespace ferryblas::cli {
 namespace {
-
-// Names a file that each process appends to on its first call. It goes by name, because programs
-// close the descriptors that they inherit.
-constexpr const char* witness_variable = "FERRYBLAS_WITNESS_";
 
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
@@ -52,6 +52,23 @@ int relay_until_exit(pid_t child, const sigset_t& signals) {
   return status;
 }
 
+// Reads the ledgers in the folder, and removes it. Nothing if no process has left a file.
+std::optional<Summary> collect(const std::filesystem::path& folder) {
+  std::optional<Summary> summary;
+  std::error_code gone;
+  const auto ledger = std::make_unique<Ledger>();
+  for (const auto& entry : std::filesystem::directory_iterator(folder, gone)) {
+    if (!summary) summary.emplace();
+    std::ifstream file(entry.path());
+    if (!file.read(reinterpret_cast<char*>(ledger.get()), sizeof(Ledger))) continue;
+    std::string hosts;
+    std::getline(file, hosts, '\0');
+    summary->add(*ledger, hosts);
+  }
+  std::filesystem::remove_all(folder, gone);
+  return summary;
+}
+
 [[noreturn]] void end_like(int status) {
   if (WIFEXITED(status)) std::exit(WEXITSTATUS(status));
   const int fatal = WTERMSIG(status);
@@ -75,18 +92,12 @@ void become(char* const* command) {
   std::exit(cause == ENOENT ? command_not_found : command_cannot_run);
 }
 
-void tell_outer_launcher() {
-  const int witness = open(variable(witness_variable).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (witness < 0) return;
-  dprintf(witness, ".");
-  close(witness);
-}
-
 void watch_for_calls(char* const* command) {
   std::error_code no_folder;
   std::string path = std::filesystem::temp_directory_path(no_folder) / "ferryblas-witness-XXXXXX";
-  const int witness = no_folder ? -1 : mkostemp(path.data(), O_CLOEXEC);
-  if (witness < 0) become(command);  // the remark is not worth refusing the command for
+  // Without the folder, each process reports for itself.
+  if (no_folder || mkdtemp(path.data()) == nullptr) become(command);
+  const auto start = std::chrono::steady_clock::now();
 
   const sigset_t signals = relayed_signals();
   sigset_t inherited_mask;
@@ -102,11 +113,13 @@ void watch_for_calls(char* const* command) {
   }
 
   const int status = relay_until_exit(child, signals);
-  unlink(path.c_str());
+  const std::chrono::nanoseconds wall = std::chrono::steady_clock::now() - start;
+  const std::optional<Summary> summary = collect(path);
   const bool started = !WIFEXITED(status) || (WEXITSTATUS(status) != command_not_found &&
                                               WEXITSTATUS(status) != command_cannot_run);
-  if (lseek(witness, 0, SEEK_END) > 0) {
-    tell_outer_launcher();
+  if (summary) {
+    std::fputs(summary->text(wall.count()).c_str(), stderr);
+    tell_launcher();  // an outer one
   } else if (started) {
     std::fprintf(stderr,
                  "ferryblas: %s made no BLAS call that ferryblas could see. A BLAS that is linked "

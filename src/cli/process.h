@@ -11,11 +11,8 @@ inline constexpr int command_not_found = 127;
 // Replaces this process with `command`, a list of words that ends in a null pointer.
 [[noreturn]] void become(char* const* command);
 
-// Runs `command` as a child and says so if neither it nor any process of its own called the
-// library. Passes signals on meanwhile, and ends as the command did.
+// Runs `command` as a child, and then gives one summary for it and all its processes, or says that
+// none called the library. Passes signals on meanwhile, and ends as the command did.
 [[noreturn]] void watch_for_calls(char* const* command);
-
-// Keeps a `ferryblas run` that watches this process from saying that there was no call.
-void tell_outer_launcher();
 
 }  // namespace ferryblas::cli

@@ -5,6 +5,7 @@
 #include "core/untouched.h"
 #include "route/call.h"
 #include "route/device_state.h"
+#include "route/log.h"
 #include "route/report.h"
 #include "stream/stream.h"
 
@@ -58,6 +59,7 @@ void ferryblas_reset_counts() {
   for (auto* known = route::Routine::first(); known != nullptr; known = known->next()) {
     known->reset_counts();
   }
+  route::reset_summary();
 }
 
 int ferryblas_open_device(const char* types) {

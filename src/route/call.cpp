@@ -82,7 +82,10 @@ void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways
     plan.learn(elapsed);
     const Route route = mishap == nullptr ? plan.route() : Route::host;
     call.routine.count(route, elapsed, work.operations);
-    log_call(call, shape, route, mishap == nullptr ? plan.reason() : mishap, elapsed);
+    if (settings().log == Log::silent) return;
+    const char* reason = mishap == nullptr ? plan.reason() : mishap;
+    const KeepFloatAndDouble keep;
+    log_call(call, shape, {route, reason, elapsed, work.operations, plan.nanoseconds_on_host()});
   } catch (const Error& error) {
     throw_with_context(call, work, error, lacks_host);
   }

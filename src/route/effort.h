@@ -52,14 +52,14 @@ constexpr Effort lu(Index m, Index n) {
   return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 6,
           .uploaded = m * n,
           .downloaded = m * n,
-          .device_nanoseconds = 5000 * k};
+          .device_nanoseconds = 4000 * k};
 }
 
 constexpr Effort cholesky(Index n) {
   return {.factor_terms = n * n * n / 6,
           .uploaded = triangle(n),
           .downloaded = triangle(n),
-          .device_nanoseconds = 1500 * n};
+          .device_nanoseconds = 1200 * n};
 }
 
 // One triangle, solved for `columns` right-hand sides. Hosts give each thread some of the columns.

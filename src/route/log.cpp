@@ -1,96 +1,144 @@
-// Figures are formatted from integers, so that neither a locale nor a floating-point flag matters.
 #include "route/log.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include <cinttypes>
-#include <cstdlib>
-#include <cstring>
-#include <vector>
+#include <cerrno>
 
+#include "core/summary.h"
 #include "core/untouched.h"
 #include "host/services.h"
+#include "route/clock.h"
 #include "route/device_state.h"
 #include "stream/stream.h"
 
 namespace ferryblas::route {
 namespace {
 
-const char* name_of(Route route) { return route == Route::host ? "host" : "device"; }
-
-std::string thousandths(std::uint64_t amount) {
-  return std::to_string(amount / 1000) + '.' + std::to_string(1000 + amount % 1000).substr(1);
-}
-
-// `ferryblas run` learns from this file whether any process of its command called us.
-void tell_launcher() {
-  static constinit std::atomic<bool> told{false};
-  if (told.load(std::memory_order_relaxed) || told.exchange(true)) return;
-  const char* path = secure_getenv("FERRYBLAS_WITNESS_");
-  const int file = path != nullptr ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-  if (file < 0) return;
-  dprintf(file, ".");
-  close(file);
-}
-
-std::string summary_rows() {
-  std::vector<const Routine*> routines;
-  for (const Routine* r = Routine::first(); r != nullptr; r = r->next()) routines.push_back(r);
-  std::ranges::sort(routines, {}, [](const Routine* r) { return std::string_view(r->name()); });
-  std::string rows;
-  for (const Routine* routine : routines) {
-    for (const Route route : {Route::host, Route::device}) {
-      const Counts counts = routine->counts(route);
-      if (counts.calls == 0) continue;
-      const auto rate = static_cast<std::uint64_t>(__uint128_t{counts.operations} * 1000 /
-                                                   std::max<std::uint64_t>(counts.nanoseconds, 1));
-      std::array<char, 128> row{};
-      std::snprintf(row.data(), row.size(), "  %-10s %-7s %12" PRIu64 " %14s %12s\n",
-                    routine->name(), name_of(route), counts.calls,
-                    thousandths(counts.nanoseconds / 1000).c_str(), thousandths(rate).c_str());
-      rows += row.data();
-    }
+// This process's ledger: in a file if a launcher is watching, and otherwise in its own memory.
+class OwnLedger {
+ public:
+  // Threads that race make one each, and the losers' stay empty.
+  static OwnLedger& get() {
+    OwnLedger* known = current;
+    if (known != nullptr) return *known;
+    if (!is_registered.exchange(true)) pthread_atfork(nullptr, nullptr, start_afresh);
+    auto* fresh = new OwnLedger;
+    return current.compare_exchange_strong(known, fresh) ? *fresh : *known;
   }
-  return rows;
-}
+  static bool exists() { return current != nullptr; }
+
+  Ledger* operator->() const { return ledger_; }
+
+  void note_device() {
+    if (is_inherited) return;
+    std::atomic_ref(ledger_->kernel_launches) =
+        static_cast<std::int64_t>(stream::kernel_launches());
+    const char* name = device_name();
+    if (name != nullptr && device_.exchange(name) != name) ledger_->device.assign(name);
+  }
+
+  // The launcher reports for us, unless it has ended.
+  void close_with(const std::string& hosts) const {
+    if (const int file = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC); file >= 0) {
+      dprintf(file, "%s", hosts.c_str());
+      close(file);
+      return;
+    }
+    Summary summary;
+    summary.add(*ledger_, hosts);
+    dprintf(STDERR_FILENO, "%s", summary.text(now() - start).c_str());
+  }
+
+ private:
+  OwnLedger() {
+    void* mapped = MAP_FAILED;
+    if (const int file = new_witness_file(path_); file >= 0) {
+      // A page for which the disk had no room would be a SIGBUS.
+      if (posix_fallocate(file, 0, sizeof(Ledger)) == 0) {
+        mapped = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+      }
+      close(file);
+    }
+    if (mapped == MAP_FAILED) path_.clear();
+    ledger_ = mapped != MAP_FAILED ? static_cast<Ledger*>(mapped) : new Ledger{};
+    ledger_->process = getpid();
+    ledger_->program.assign(program_invocation_short_name);
+  }
+
+  static void start_afresh() {
+    current = nullptr;
+    is_inherited = device_name() != nullptr;
+    start = now();
+  }
+
+  static inline constinit std::atomic<OwnLedger*> current{nullptr};
+  static inline constinit std::atomic<bool> is_registered{false};
+  static inline constinit bool is_inherited = false;  // the device and its launches are a parent's
+  static inline Index start = now();
+
+  std::string path_;
+  Ledger* ledger_;
+  std::atomic<const char*> device_{nullptr};
+};
 
 // Runs after the program's own exit handlers, so their calls are in it.
-[[gnu::destructor]] void print_summary() {
+[[gnu::destructor]] void close_ledger() {
   const std::vector<host::Service> services = host::services();
-  if ((Routine::first() == nullptr && services.empty()) || settings().log != Log::summary) return;
-  std::string rows = summary_rows();
-  for (const host::Service& service : services) rows += service.line();
-  if (rows.empty()) return;
-  tell_launcher();  // calls that are passed on untouched have not
-  const char* device = device_name();
-  dprintf(STDERR_FILENO,
-          "ferryblas: summary (device: %s, %" PRIu64
-          " kernel launches)\n  %-10s %-7s %12s %14s %12s\n%s",
-          device != nullptr ? device : "not opened", stream::kernel_launches(), "routine", "route",
-          "calls", "ms", "GFLOP/s", rows.c_str());
+  if ((!OwnLedger::exists() && services.empty()) || settings().log != Log::summary) return;
+  std::string hosts;
+  for (const host::Service& service : services) hosts += service.line();
+  OwnLedger& ledger = OwnLedger::get();
+  ledger.note_device();  // it may have been opened, and taken no call
+  ledger.close_with(hosts);
+}
+
+void enter_in_ledger(const Call& call, const Outcome& outcome) {
+  OwnLedger& ledger = OwnLedger::get();
+  const bool is_on_device = outcome.route == Route::device;
+  const bool is_estimated = is_on_device && outcome.expected_on_host > 0;
+  ledger->add(call.name, is_on_device, outcome.reason,
+              {.calls = 1,
+               .nanoseconds = outcome.nanoseconds,
+               .operations = outcome.operations,
+               .estimates = is_estimated ? 1 : 0,
+               .saved = is_estimated ? outcome.expected_on_host - outcome.nanoseconds : 0});
+  if (is_on_device) ledger.note_device();
+}
+
+void tell_launcher_once() {
+  static constinit std::atomic<bool> told{false};
+  if (!told.load(std::memory_order_relaxed) && !told.exchange(true)) tell_launcher();
 }
 
 }  // namespace
 
-void log_call(const Call& call, Shape shape, Route route, const char* reason, Index nanoseconds) {
-  if (settings().log == Log::silent) return;
-  tell_launcher();
+void log_call(const Call& call, Shape shape, const Outcome& outcome) {
+  if (settings().log == Log::summary) enter_in_ledger(call, outcome);
   if (settings().log != Log::calls) return;
+  tell_launcher_once();
   std::string extents = std::to_string(shape.m);
   for (const Index extent : {shape.n, shape.k}) {
     if (extent != 0) extents += 'x' + std::to_string(extent);
   }
-  dprintf(STDERR_FILENO, "ferryblas: %s %s %s (%s) %s ms\n", call.name, extents.c_str(),
-          name_of(route), reason, thousandths(nanoseconds / 1000).c_str());
+  const Index microseconds = outcome.nanoseconds / 1000;
+  dprintf(STDERR_FILENO, "ferryblas: %s %s %s (%s) %td.%03td ms\n", call.name, extents.c_str(),
+          outcome.route == Route::host ? "host" : "device", outcome.reason, microseconds / 1000,
+          microseconds % 1000);
 }
 
 void log_settled_call(const Call& call) {
   if (settings().log == Log::silent) return;
   const KeepErrno keep_errno;
-  tell_launcher();
+  tell_launcher_once();
   if (settings().log != Log::calls) return;
   dprintf(STDERR_FILENO, "ferryblas: %s - settled (nothing to route) 0.000 ms\n", call.name);
+}
+
+void reset_summary() {
+  if (OwnLedger::exists()) OwnLedger::get()->clear();
 }
 
 }  // namespace ferryblas::route

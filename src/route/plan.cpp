@@ -108,6 +108,12 @@ Plan::Verdict Plan::compare_routes() {
   return {route, is_trial ? "trial" : "faster"};
 }
 
+Index Plan::nanoseconds_on_host() const {
+  const double modelled = modelled_[on_host];
+  return in_nanoseconds(experience_ != nullptr ? experience_->corrected(Route::host, modelled)
+                                               : modelled);
+}
+
 void Plan::learn(Index nanoseconds) const {
   if (experience_ == nullptr) return;
   const KeepFloatAndDouble keep;

@@ -22,6 +22,9 @@ class Plan {
   Route route() const { return verdict_.route; }
   const char* reason() const { return verdict_.reason; }
 
+  // What the host is expected to take, or 0 if the call was not weighed. It may raise flags.
+  [[gnu::noinline]] Index nanoseconds_on_host() const;
+
   // Tells later plans how long this call took.
   void learn(Index nanoseconds) const;
 

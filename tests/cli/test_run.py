@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -214,6 +215,34 @@ def test_a_call_by_a_child_of_the_command_counts():
     summary = run(FERRYBLAS, "run", "--log", "summary", "--", *script).stderr
     assert "dgemm" in summary
     assert NO_CALL not in summary
+
+
+def test_one_summary_labels_all_the_processes_however_they_end():
+    code = f"""import os, signal
+{PRODUCT}
+for end in [exit, os._exit, lambda _: os.kill(os.getpid(), signal.SIGKILL)]:
+    if os.fork() == 0:
+        {PRODUCT}
+        print(os.getpid(), flush=True)
+        end(0)
+    os.wait()
+print(os.getpid())"""
+    result = run(FERRYBLAS, "run", "--log", "summary", "--", SYSTEM_PYTHON, "-c", code)
+    assert re.findall(r"dgemm +(\w+) +(\d+)", result.stderr) == [("host", "4")]
+    labels = re.findall(r'^  process (\d+) "python3"', result.stderr, re.M)
+    assert sorted(labels) == sorted(result.stdout.split())
+    hosts = re.findall("^ferryblas host of .*", result.stderr, re.M)
+    assert len(hosts) == len(set(hosts)) > 0
+
+
+def test_a_process_that_outlives_the_launcher_reports_for_itself():
+    code = f"""import os, time
+if os.fork() == 0:
+    {PRODUCT}
+    while os.path.exists(os.environ["FERRYBLAS_WITNESS_"]): time.sleep(0.01)
+    {PRODUCT}"""
+    summary = run(FERRYBLAS, "run", "--log", "summary", "--", SYSTEM_PYTHON, "-c", code).stderr
+    assert re.findall(r"dgemm +(\w+) +(\d+)", summary)[-1] == ("host", "2")
 
 
 @pytest.mark.parametrize("log", ["summary", "calls", "silent"])

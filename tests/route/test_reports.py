@@ -23,15 +23,26 @@ def test_each_call_gets_a_line_with_shape_route_reason_and_time(process):
 
 def test_the_summary_has_calls_time_and_rate_by_routine_and_route(process):
     snippet = "dgemm(400); dgemm(400); ddot(8); ddot(8); ddot(8)\n" + SET_DEVICE + "ddot(8)"
-    title, heading, *lines = process(snippet, FERRYBLAS_LOG="summary").splitlines()
+    title, heading, *lines, run, owner = process(snippet, FERRYBLAS_LOG="summary").splitlines()
     assert re.fullmatch(
         r"ferryblas: summary \(device: (?!not ).+, [1-9]\d* kernel launches\)", title
     )
-    assert heading.split() == ["routine", "route", "calls", "ms", "GFLOP/s"]
+    assert heading.split()[:5] == ["routine", "route", "calls", "ms", "GFLOP/s"]
     rows = [line.split() for line in lines]
     assert [" ".join(row[:3]) for row in rows] == ["ddot host 3", "ddot device 1", "dgemm host 2"]
-    milliseconds, rate = map(float, rows[2][3:])
+    milliseconds, rate = map(float, rows[2][3:5])
     assert 1e6 * milliseconds * rate == pytest.approx(2 * 2 * 400**3, rel=0.01)
+    assert [" ".join(row[6:]) for row in rows] == ["- small", "- mode", "- cold start"]
+    wall = float(re.fullmatch(r"ferryblas: the run took (\S+) s", run)[1])
+    assert float(rows[1][5][:-1]) == pytest.approx(float(rows[1][3]) / wall / 10, rel=0.2, abs=0.2)
+    assert re.fullmatch(r'  process \d+ "python3": \S+ s on the host, \S+ s on .+', owner)
+
+
+def test_the_summary_orders_the_reasons_by_time_and_forgets_at_a_reset(process):
+    snippet = "ddot(8); blas.ferryblas_reset_counts(); dgemm(2); dgemm(2); dgemm(600)"
+    summary = process(snippet, FERRYBLAS_LOG="summary")
+    assert re.search(r"dgemm +host +3 .* cold start \d+%, small \d+%$", summary, re.M)
+    assert "ddot" not in summary
 
 
 def test_a_process_that_made_no_call_prints_no_summary(process):

@@ -133,6 +133,16 @@ def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
     assert verdicts(process("dgemm(384)", **gpu, **host)) == ["host (cold start)"]
 
 
+def test_the_summary_estimates_what_the_device_saved(process, gpu, tmp_path):
+    env = slowed(REFERENCE, tmp_path) | gpu | {"FERRYBLAS_LOG": "summary"}
+    summary = process('blas.ferryblas_open_device(b"d")\nfor _ in range(4): dgemm(256)', **env)
+    calls, spent, saved = re.search(
+        r"dgemm +device +(\d) +(\S+) +\S+ +\S+ +(\S+)", summary
+    ).groups()
+    assert 100 < (float(spent) + float(saved)) / int(calls) < 1000  # the host takes 335 ms
+    assert "by estimate, the device's calls" in summary
+
+
 def test_a_cpu_device_takes_no_call_even_from_a_slow_tuned_host(process, slow_host):
     first = verdicts(process(TEN_PRODUCTS + "assert driver_is_loaded()", **slow_host))
     assert set(first) == {"host (cold start)", "host (no GPU)"}

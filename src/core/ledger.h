@@ -1,0 +1,65 @@
+// What the calls of one process came to, for the summary. It is plain data, so that it can lie in a
+// file where `ferryblas run` finds it however the process ends.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ferryblas {
+
+// Names a folder of the launcher's. Each process that calls us leaves a file in it: its ledger and
+// then its lines about hosts, or else an empty one. It goes by name, because programs close the
+// descriptors that they inherit.
+inline constexpr const char* witness_variable = "FERRYBLAS_WITNESS_";
+
+// Makes a file in that folder. Returns its descriptor, or -1 if no launcher is watching.
+int new_witness_file(std::string& path);
+
+// For a process that calls us, or may, but keeps no ledger there.
+void tell_launcher();
+
+template <std::size_t size>
+struct FixedText {
+  std::array<char, size> letters;
+
+  // What does not fit is cut off.
+  void assign(std::string_view text) { letters[text.copy(letters.data(), size - 1)] = '\0'; }
+  std::string_view view() const {
+    const std::string_view all(letters.data(), size);
+    return all.substr(0, all.find('\0'));
+  }
+};
+
+struct Tally {
+  std::int64_t calls;
+  std::int64_t nanoseconds;
+  std::int64_t operations;
+  std::int64_t estimates;  // calls on the device whose time on the host was estimated
+  std::int64_t saved;      // by those, in nanoseconds
+
+  Tally& operator+=(const Tally& more);
+};
+
+// Starts as all zeros. Takes no lock.
+struct Ledger {
+  struct Entry {
+    std::uint64_t key;
+    FixedText<16> routine;
+    FixedText<24> reason;
+    bool is_on_device;
+    Tally tally;
+  };
+
+  void add(std::string_view routine, bool is_on_device, std::string_view reason, const Tally& more);
+  void clear();
+
+  std::int64_t process;
+  FixedText<32> program;
+  FixedText<96> device;  // empty until one is used
+  std::int64_t kernel_launches;
+  std::array<Entry, 2039> entries;  // several times as many as there are routines
+};
+
+}  // namespace ferryblas
