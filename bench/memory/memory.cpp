@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "cblas.h"
-#include "core/node.h"
+#include "core/cores.h"
 #include "core/text.h"
 #include "device/queue.h"
 #include "ferryblas.h"

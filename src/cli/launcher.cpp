@@ -86,6 +86,17 @@ fs::path library_folder() {
   become(argv);
 }
 
+// After a call, a host BLAS's threads spin for a tenth of a second or more, on the cores that we
+// copy with. Waking them takes about 50 microseconds, which is nothing after a pause of 2
+// milliseconds.
+void shorten_idle_spinning() {
+  constexpr std::array spins{std::pair{"OPENBLAS_THREAD_TIMEOUT", "22"},  // 2^22 cycles
+                             std::pair{"KMP_BLOCKTIME", "2"}};            // MKL's, in milliseconds
+  for (const auto& [name, value] : spins) {
+    if (variable(name).empty()) set_variable(name, value);
+  }
+}
+
 [[noreturn]] void run(char* const* command) {
   const fs::path library = library_folder() / "libferryblas.so";
   require_loadable(library);
@@ -99,6 +110,8 @@ fs::path library_folder() {
   if (trimmed(variable("FERRYBLAS_ON_ERROR")).empty()) set_variable("FERRYBLAS_ON_ERROR", "host");
 
   Settings inherited;
+  inherited.assign("mode", variable("FERRYBLAS_MODE"));
+  if (inherited.mode != Mode::host) shorten_idle_spinning();
   inherited.assign("log", variable("FERRYBLAS_LOG"));
   if (inherited.log == Log::summary) watch_for_calls(command);
   if (inherited.log == Log::silent) tell_launcher();  // a silent command may call unseen

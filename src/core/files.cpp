@@ -49,6 +49,11 @@ std::optional<std::string> read_private_file(const fs::path& path, std::size_t m
   return contents;
 }
 
+int open_private_file(const fs::path& path) {
+  if (!path.is_absolute() || !make_private_folder(path.parent_path())) return -1;
+  return open(path.c_str(), O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
 bool write_private_file(const fs::path& path, std::string_view contents) {
   rlimit size{};  // a write beyond this would end the process with SIGXFSZ
   if (getrlimit(RLIMIT_FSIZE, &size) == 0 && contents.size() > size.rlim_cur) return false;

@@ -1,15 +1,11 @@
 #include "core/node.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <initializer_list>
 #include <sstream>
 
-#include "core/range.h"
+#include "core/seats.h"
 #include "core/text.h"
 
 namespace ferryblas {
@@ -43,22 +39,11 @@ Index ranks_under_slurm() {
 }  // namespace
 
 NodeShare node_share() {
-  const Index rank =
-      first_number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}).value_or(0);
+  const auto rank =
+      first_number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"});
   const auto ranks = first_number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
-  return {rank, std::max(ranks.value_or(ranks_under_slurm()), rank + 1)};
-}
-
-Index available_cores() {
-  Index on_node = sysconf(_SC_NPROCESSORS_ONLN);
-  Index quota = 0;
-  Index period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    on_node = std::min(on_node, ceil_div(quota, period));
-  }
-  cpu_set_t mask;
-  const Index allowed = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : on_node;
-  return std::max<Index>(1, std::min(allowed, on_node / node_share().ranks));
+  return {rank.value_or(seat_taken()),
+          std::max(ranks.value_or(ranks_under_slurm()), rank.value_or(0) + 1)};
 }
 
 }  // namespace ferryblas

@@ -10,11 +10,8 @@ struct NodeShare {
   Index ranks = 1;
 };
 
-// From the launcher's variables. A process outside a job is rank 0 of 1.
+// From the launcher's variables. A process outside a job is the only rank, and has the number of
+// its seat.
 NodeShare node_share();
-
-// The cores that this process may keep busy: those of its affinity mask and its cgroup's quota,
-// divided among the ranks that share them.
-Index available_cores();
 
 }  // namespace ferryblas

@@ -87,7 +87,15 @@ ProcessKept::~ProcessKept() {
   }
 }
 
-// A handler is the driver's if it lies in a library that was loaded in some scope like this.
+// The program goes on meanwhile, and may load libraries of its own.
+bool is_named_like_a_driver(std::string_view path) {
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  return std::ranges::any_of(
+      std::array{"LLVM", "clang", "OpenCL", "opencl", "ocl", "igc", "igd", "amd", "nvidia"},
+      [&](const char* word) { return file.find(word) != file.npos; });
+}
+
+// A handler is the driver's if it lies in such a library, which was loaded in some scope like this.
 void ProcessKept::restore_handlers() const {
   static constinit std::mutex mutex;
   static auto& drivers = *new std::set<std::string>;
@@ -100,7 +108,7 @@ void ProcessKept::restore_handlers() const {
     Dl_info place{};
     if (now.sa_handler != handlers_[signal].sa_handler &&
         dladdr(reinterpret_cast<void*>(now.sa_handler), &place) != 0 &&
-        drivers.contains(place.dli_fname)) {
+        drivers.contains(place.dli_fname) && is_named_like_a_driver(place.dli_fname)) {
       sigaction(signal, &handlers_[signal], nullptr);
     }
   }
@@ -108,12 +116,16 @@ void ProcessKept::restore_handlers() const {
 
 }  // namespace
 
-void run_in_driver_scope(const std::function<void()>& work) {
-  const DriverUse use;
+void require_safe_moment() {
   if (has_driver_ended()) throw Unavailable("the OpenCL compiler is gone: the process is exiting");
   if (holds_loader_lock()) {
     throw Unavailable("the OpenCL driver cannot start or compile during dlopen or dlclose");
   }
+}
+
+void run_in_driver_scope(const std::function<void()>& work) {
+  const DriverUse use;
+  require_safe_moment();
   const SignalsBlocked while_handlers_are_the_drivers;
   const ProcessKept kept;
   const LargeStacks stacks;

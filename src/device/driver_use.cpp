@@ -25,6 +25,7 @@ constinit std::atomic<Clock::time_point> pause_end{};
 constinit std::atomic<bool> has_ended{false};
 constinit thread_local int depth = 0;
 constinit thread_local bool is_exiting = false;
+constinit thread_local bool is_in_background = false;
 
 void wait_for_calls() {
   if (using_process != 0 && using_process != getpid()) return;  // they are the parent's
@@ -92,6 +93,12 @@ void precede_all_at_exit() {
   }
 }
 
-bool has_driver_ended() { return has_ended; }
+InBackground::InBackground() { is_in_background = true; }
+InBackground::~InBackground() { is_in_background = false; }
+bool InBackground::is_this_thread() { return is_in_background; }
+
+bool has_driver_ended() {
+  return has_ended || (is_in_background && pause_end.load() != Clock::time_point{});
+}
 
 }  // namespace ferryblas::device

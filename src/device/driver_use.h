@@ -37,6 +37,17 @@ class DriverUse {
   std::fenv_t callers_{};  // in the outermost
 };
 
+// Marks this thread's work as wanted by nobody yet, so that an exit need not wait for all of it.
+class InBackground {
+ public:
+  InBackground();
+  ~InBackground();
+  InBackground(const InBackground&) = delete;
+  InBackground& operator=(const InBackground&) = delete;
+
+  static bool is_this_thread();
+};
+
 // Call after anything that may have made the driver register exit handlers.
 void precede_driver_at_exit();
 
@@ -44,6 +55,7 @@ void precede_driver_at_exit();
 // driver, on another thread, has only just registered.
 void precede_all_at_exit();
 
+// For a thread in the background, as soon as the exit has begun.
 bool has_driver_ended();
 
 }  // namespace ferryblas::device

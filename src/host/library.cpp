@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/node.h"
+#include "core/cores.h"
 #include "core/text.h"
 #include "host/abi.h"
 #include "host/image.h"

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <system_error>
 
-#include "core/node.h"
+#include "core/cores.h"
 #include "core/range.h"
 #include "core/settings.h"
 #include "core/thread.h"
@@ -64,6 +64,7 @@ class Team {
   static void start_helper(const std::shared_ptr<Team>& team, Index index) try {
     if (index >= team->size_) return;
     start_thread("ferryblas rows", [team, index] {
+      run_on_all_cores_of_the_process();
       start_helper(team, 2 * index);
       start_helper(team, 2 * index + 1);
       team->help(index);

@@ -15,7 +15,8 @@ InputLost input_lost(const Error& cause) {
 
 void run_on_device(Type type, const std::function<void(Job&)>& work) {
   const device::DriverUse use;
-  Job job(Context::serving(type));
+  // Work in the background is small, and must not hold up the calls of the main channel.
+  Job job(Context::serving(type), device::InBackground::is_this_thread() ? 0 : Job::large);
   job.count_launches();
   try {
     job.run([&] { work(job); });

@@ -1,5 +1,6 @@
 #include "route/call.h"
 
+#include "core/cores.h"
 #include "core/untouched.h"
 #include "device/driver_use.h"
 #include "device/failure.h"
@@ -10,6 +11,7 @@
 #include "route/log.h"
 #include "route/plan.h"
 #include "route/shortcut.h"
+#include "route/survey.h"
 #include "route/work.h"
 #include "stream/stream.h"
 
@@ -29,6 +31,7 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   const char* mishap = nullptr;
   try {
     const device::DriverUse use(/*is_last_resort=*/library == nullptr);
+    const ThreadLimit limit(library != nullptr ? copy_thread_limit(*library) : 0);
     ways.on_device();
   } catch (const device::Unavailable& refusal) {
     if (library == nullptr) throw;
@@ -44,7 +47,7 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
     if (!nothing_fits) note_device_failure(call.name, work.type, failure);
     mishap = nothing_fits ? "device full" : "device failed";
   }
-  mishap != nullptr ? ways.finish_on_host() : note_device_success(work.type, work.is_level3);
+  mishap != nullptr ? ways.finish_on_host() : note_device_success(work.type, work.kernels());
   return mishap;
 }
 

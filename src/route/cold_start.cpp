@@ -1,20 +1,36 @@
 #include "route/cold_start.h"
 
+#include <bit>
 #include <cmath>
+#include <mutex>
 
+#include "core/cores.h"
+#include "core/seats.h"
 #include "core/settings.h"
+#include "core/thread.h"
+#include "device/driver_scope.h"
 #include "device/driver_use.h"
 #include "host/registry.h"
+#include "route/clock.h"
 #include "route/device_state.h"
 
 namespace ferryblas::route {
 namespace {
 
-constexpr double building_kernels = 0.2;  // seconds, on a device that is open
+// Seconds for one set of kernels.
+constexpr double compiling = 0.7;
+constexpr double loading_from_the_cache = 0.05;
+
+// A start in the background costs a program little but the wait for its current step at exit.
+constexpr double share_of_an_opening_at_stake = 0.25;
 
 // An earlier process may have found no GPU or a weak one, and be out of date. Looking again when
 // so many openings' worth is at stake costs a few percent at most.
 constexpr double openings_to_doubt_the_cache = 20;
+
+constinit std::mutex opening;
+constinit std::atomic<bool> is_in_background{false};
+constinit std::atomic<Index> opening_due_to_end{0};
 
 double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
@@ -43,19 +59,24 @@ ColdStart& ColdStart::of(const host::Library& library, Type type) {
 }
 
 const Survey& ColdStart::current() const {
-  const Survey* measured = measured_;
-  return measured != nullptr ? *measured : beliefs_.load()->best();
+  for (const Survey* known : {measured_.load(), with_timed_host_.load()}) {
+    if (known != nullptr) return *known;
+  }
+  const Beliefs& beliefs = *beliefs_;
+  return beliefs.recalled ? *beliefs.recalled : beliefs.guessed;
 }
 
 const Survey& ColdStart::survey(const host::Library& library, Type type) {
   if (beliefs_ == nullptr) {
-    keep_first(beliefs_, {guess_survey(library), recall_survey(library, type)});
+    const SurveyFile file(library, type);
+    keep_first(beliefs_, {file, guess_survey(library), file.read()});
   }
   return current();
 }
 
 bool ColdStart::is_over(const Work& work) const {
-  return measured_ != nullptr && (!current().has_gpu || is_warm(work.type, work.is_level3));
+  return measured_ != nullptr &&
+         (!current().has_gpu || (work.kernels() & ~warm_kernels(work.type)) == 0);
 }
 
 void ColdStart::forgo(const Work& work, double observed) {
@@ -63,37 +84,128 @@ void ColdStart::forgo(const Work& work, double observed) {
   forgone_by_guess_ += saving(work, observed, beliefs_.load()->guessed);
 }
 
-bool ColdStart::is_due(const Work& work, double expected) const {
-  if (failures_ == 0 && is_warm(work.type, work.is_level3))
-    return true;  // only the survey is missing
+double ColdStart::urgency(const Work& work, double expected) const {
   const double cost =
-      std::ldexp(is_device_open() ? building_kernels : current().opening, failures_);
+      is_device_open() ? loading_from_the_cache : share_of_an_opening_at_stake * current().opening;
   const double next = saving(work, expected, current());
-  if (next > 0 && forgone_[work.is_level3] + next >= cost) return true;
+  const double at_stake = next > 0 ? (forgone_[work.is_level3] + next) / cost : 0;
   const double doubt = openings_to_doubt_the_cache * beliefs_.load()->guessed.opening;
-  return measured_ == nullptr && forgone_by_guess_ >= std::ldexp(doubt, failures_);
+  return std::ldexp(std::max(at_stake, measured_ == nullptr ? forgone_by_guess_ / doubt : 0),
+                    -failures_);
 }
 
-bool ColdStart::open(const host::Library& library, Type type) {
-  if (measured_ != nullptr) return true;
-  const double expected = survey(library, type).opening;
-  const bool was_open = is_device_open();
-  Survey found;
+void ColdStart::learn_host(const host::Library& library, Type type) {
+  if (&current() != &beliefs_.load()->guessed) return;
+  Survey informed = current();
+  informed.machine.host_multiply = measure_host(library, type);
+  informed.machine.host_threads = static_cast<double>(library.threads());
+  keep_first(with_timed_host_, informed);
+}
+
+bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
+  const Survey& known = current();
+  const Kernels missing = work.kernels() & ~warm_kernels(work.type);
+  double wait = compiling * std::popcount(missing & ~known.cached) +
+                loading_from_the_cache * std::popcount(missing & known.cached);
+  if (!is_device_open()) {
+    wait += is_in_background ? in_seconds(std::abs(opening_due_to_end - now())) : known.opening;
+  }
+  return wait < saving(work, expected, known);
+}
+
+// Other threads or processes at work slow the copies and the round trips, and those of this one may
+// soon be idle. So such figures are not believed, and replace none that were taken in peace.
+void ColdStart::take_survey(Type type, const host::Library* idle_host) {
+  if (measured_ != nullptr) return;
+  const Survey& believed = current();
+  const std::optional<Survey>& recalled = beliefs_.load()->recalled;
+  const bool shows_the_cost = !is_device_open() && (believed.cached & kernels::product) != 0;
+  const PlaceInLine place;
+  const Index start = now();
+  Survey found = believed;
+  measure_device(type, found);
+  if (shows_the_cost && place.others() == 0) found.opening = in_seconds(now() - start);
+
+  const bool was_in_peace = idle_host != nullptr && place.others() == 0;
+  stream::Rates& rates = found.machine.device;
+  if (!was_in_peace) {
+    rates.copy = std::max(rates.copy, believed.machine.device.copy);
+    rates.latency = std::min(rates.latency, believed.machine.device.latency);
+  }
+  if (found.has_gpu && idle_host != nullptr && with_timed_host_ == nullptr &&
+      (was_in_peace || !recalled)) {
+    // Last, because a host's threads spin for a while afterwards and would slow the copy threads.
+    found.machine.host_multiply = measure_host(*idle_host, type);
+    found.machine.host_threads = static_cast<double>(idle_host->threads());
+  }
+  if (!recalled || place.others() == 0) beliefs_.load()->file.write(found);
+  keep_first(measured_, found);
+}
+
+void ColdStart::note_cached(Kernels built) {
+  const SurveyFile& file = beliefs_.load()->file;
+  std::optional<Survey> kept = file.read();
+  if (!kept || !kept->has_gpu || (built & ~kept->cached) == 0) return;
+  kept->cached |= built;
+  file.write(*kept);
+}
+
+template <class Steps>
+bool ColdStart::attempt(Steps steps) {
   try {
-    found = take_survey(library, type);
+    steps();
+    return true;
   } catch (const device::Unavailable&) {
-    return false;  // asking cost nothing, so the next call may ask again
+    // Asking cost nothing, so the next call may ask again.
   } catch (const std::exception& failure) {
     warn_once("the GPU did not open, so the host BLAS takes its calls", failure);
     ++failures_;
     forgone_[0] = forgone_[1] = forgone_by_guess_ = 0;
-    return false;
   }
-  // The first opening on a machine fills the kernel cache, and a process's second is partly paid.
-  if (was_open || !beliefs_.load()->recalled) found.opening = expected;
-  remember_survey(library, type, found);
-  keep_first(measured_, found);
-  return true;
+  return false;
+}
+
+// The host BLAS may be unloaded meanwhile, so the thread does without it.
+void ColdStart::start_in_background(const host::Library& library, const Work& work) {
+  if (is_in_background.exchange(true)) return;
+  opening_due_to_end = now() + in_nanoseconds(current().opening);
+  const auto prepare = [this, type = work.type, needed = work.kernels(),
+                        threads = copy_thread_limit(library)] {
+    run_on_all_cores_of_the_process();
+    const device::InBackground background;
+    const ThreadLimit limit(threads);
+    attempt([&] {
+      const device::DriverUse use;
+      std::unique_lock lock(opening);
+      take_survey(type, nullptr);
+      lock.unlock();
+      if (!current().has_gpu) return;
+      rehearse(type, needed & ~warm_kernels(type));
+      mark_warm(type, needed);
+      note_cached(needed);
+    });
+    is_in_background = false;
+  };
+  try {
+    start_thread("ferryblas open", prepare).detach();
+  } catch (const std::system_error&) {
+    ++failures_;
+    is_in_background = false;
+  }
+}
+
+bool ColdStart::open(const host::Library& library, Type type, Kernels needed) {
+  survey(library, type);
+  const ThreadLimit limit(copy_thread_limit(library));
+  return attempt([&] {
+    if (measured_ == nullptr) {
+      const device::DriverUse use;
+      device::require_safe_moment();
+      const std::lock_guard lock(opening);
+      take_survey(type, is_in_background ? nullptr : &library);
+    }
+    note_cached(needed);
+  });
 }
 
 }  // namespace ferryblas::route

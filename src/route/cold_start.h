@@ -1,5 +1,7 @@
-// When to open the device: once doing without it has cost as much as opening it would. No program
-// then loses more than one opening, nor more than twice what foresight would have lost.
+// When and how the device is opened, and its kernels built.
+//
+// That happens in the background, while the host goes on with the calls. A call waits for it only
+// if it is then done sooner than the host would have it.
 #pragma once
 
 #include <array>
@@ -9,7 +11,7 @@
 
 namespace ferryblas::route {
 
-// For one host BLAS, one device and one type. Takes no lock.
+// For one host BLAS, one device and one type. A call that stays on the host takes no lock here.
 class ColdStart {
  public:
   // With the device that the settings name now.
@@ -23,22 +25,38 @@ class ColdStart {
   // Notes that the host took `observed` seconds where the device might have been used.
   void forgo(const Work& work, double observed);
 
-  // Whether to open for a call that the host would take `expected` seconds for.
-  bool is_due(const Work& work, double expected) const;
+  // What the device would have saved, with a call that the host would take `expected` seconds for,
+  // in multiples of what makes a start worth while. From 1 on it is due.
+  double urgency(const Work& work, double expected) const;
 
-  // Takes the survey, unless that is done. False if the GPU did not open. That may pass, so the
-  // cold start begins again, and lasts twice as long after each failure.
-  bool open(const host::Library& library, Type type);
+  // Replaces the guess of the host's rate, unless an earlier process has.
+  void learn_host(const host::Library& library, Type type);
+
+  // Whether that call is done sooner if it waits for the device.
+  bool is_worth_waiting(const Work& work, double expected) const;
+
+  // Unless a start is under way.
+  void start_in_background(const host::Library& library, const Work& work);
+
+  // Takes the survey, unless that is done, for a call that will then build its own kernels. False
+  // if the GPU did not open. That may pass, so the cold start begins again, and lasts twice as long
+  // after each failure.
+  bool open(const host::Library& library, Type type, Kernels needed = kernels::product);
 
  private:
   struct Beliefs {
+    SurveyFile file;
     Survey guessed;
     std::optional<Survey> recalled;
-    const Survey& best() const { return recalled ? *recalled : guessed; }
   };
   const Survey& current() const;
+  void take_survey(Type type, const host::Library* idle_host);
+  void note_cached(Kernels built);
+  template <class Steps>
+  bool attempt(Steps steps);
 
   std::atomic<const Beliefs*> beliefs_{nullptr};
+  std::atomic<const Survey*> with_timed_host_{nullptr};
   std::atomic<const Survey*> measured_{nullptr};
   std::array<std::atomic<double>, 2> forgone_{};  // by Work::is_level3, since the kernels differ
   std::atomic<double> forgone_by_guess_{0};

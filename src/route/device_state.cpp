@@ -23,7 +23,7 @@ constinit std::atomic<bool> warned{false};
 
 struct State {
   std::string setting;
-  std::array<std::array<std::atomic<bool>, 2>, 4> warm{};
+  std::array<std::atomic<Kernels>, 4> warm{};
   // Double precision may have another device than single, or none.
   std::array<std::atomic<const char*>, 2> names{};
   std::array<std::atomic<int>, 2> failures_in_a_row{};
@@ -49,14 +49,14 @@ const char* device_name() { return latest_name; }
 
 bool is_device_open() { return state().names[0] != nullptr || state().names[1] != nullptr; }
 
-bool is_warm(Type type, bool level3) { return state().warm[static_cast<int>(type)][level3]; }
-void mark_warm(Type type, bool level3) { state().warm[static_cast<int>(type)][level3] = true; }
+Kernels warm_kernels(Type type) { return state().warm[static_cast<int>(type)]; }
+void mark_warm(Type type, Kernels built) { state().warm[static_cast<int>(type)] |= built; }
 
-void note_device_success(Type type, bool level3) {
-  State& used = state();
-  used.failures_in_a_row[is_double(type)] = 0;
-  mark_warm(type, level3);
-  std::atomic<const char*>& name = used.names[is_double(type)];
+void note_device_success(Type type, Kernels used) {
+  State& known = state();
+  known.failures_in_a_row[is_double(type)] = 0;
+  mark_warm(type, used);
+  std::atomic<const char*>& name = known.names[is_double(type)];
   if (name == nullptr) name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
   latest_name = name.load();
 }

@@ -5,7 +5,7 @@
 #include <exception>
 #include <string>
 
-#include "core/scalar.h"
+#include "route/kernels.h"
 
 namespace ferryblas::route {
 
@@ -18,11 +18,11 @@ const char* device_name();
 
 bool is_device_open();
 
-// Whether building the kernels of level 3, or of the other levels, has been paid for.
-bool is_warm(Type type, bool level3);
-void mark_warm(Type type, bool level3);
+// The kernels whose building has been paid for in this process.
+Kernels warm_kernels(Type type);
+void mark_warm(Type type, Kernels built);
 
-void note_device_success(Type type, bool level3);
+void note_device_success(Type type, Kernels used);
 
 // For a failure that the host makes good.
 void note_device_failure(const char* routine, Type type, const std::exception& failure);

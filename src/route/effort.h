@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/scalar.h"
+#include "route/kernels.h"
 
 namespace ferryblas::route {
 
@@ -23,6 +23,7 @@ struct Effort {
   Index extra_device_terms = 0;  // what our algorithm multiplies beyond LAPACK's
   Index device_reads = 0;        // by kernels that the device's memory holds back
   Index device_nanoseconds = 0;  // of launches and barriers that wait for each other
+  Kernels kernels = 0;           // beside those for products and triangles
 
   friend constexpr Effort operator+(const Effort& x, const Effort& y) {
     return {x.factor_terms + y.factor_terms,
@@ -33,7 +34,8 @@ struct Effort {
             x.downloaded + y.downloaded,
             x.extra_device_terms + y.extra_device_terms,
             x.device_reads + y.device_reads,
-            x.device_nanoseconds + y.device_nanoseconds};
+            x.device_nanoseconds + y.device_nanoseconds,
+            x.kernels | y.kernels};
   }
 };
 
@@ -52,14 +54,16 @@ constexpr Effort lu(Index m, Index n) {
   return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 6,
           .uploaded = m * n,
           .downloaded = m * n,
-          .device_nanoseconds = 4000 * k};
+          .device_nanoseconds = 4000 * k,
+          .kernels = kernels::lu};
 }
 
 constexpr Effort cholesky(Index n) {
   return {.factor_terms = n * n * n / 6,
           .uploaded = triangle(n),
           .downloaded = triangle(n),
-          .device_nanoseconds = 1200 * n};
+          .device_nanoseconds = 1200 * n,
+          .kernels = kernels::cholesky};
 }
 
 // One triangle, solved for `columns` right-hand sides. Hosts give each thread some of the columns.

@@ -52,6 +52,18 @@ double device_seconds(Type type, const Effort& effort, const Machine& machine) {
 
 }  // namespace
 
+Machine with_threads(Machine machine, Index threads, bool copies_follow) {
+  constexpr double copy_of_a_thread = 7e9;
+  constexpr double copy_of_many = 40e9;
+  const double growth = real(threads) / machine.host_threads;
+  double& copy = machine.device.copy;
+  if (copies_follow && growth < 1) copy = std::min(copy, copy_of_a_thread * real(threads));
+  if (copies_follow && growth > 1) copy = std::clamp(copy_of_many, copy, copy * growth);
+  machine.host_multiply *= growth;
+  machine.host_threads = real(threads);
+  return machine;
+}
+
 // Each thread needs a block of some size to reach its rate.
 double host_efficiency(double terms, double threads) {
   const double order = std::cbrt(terms);

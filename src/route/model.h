@@ -16,6 +16,9 @@ struct Machine {
   double host_threads;
 };
 
+// The same machine when the host BLAS has so many threads, and if `copies_follow` our copies too.
+Machine with_threads(Machine machine, Index threads, bool copies_follow);
+
 double host_seconds(const Work& work, const Machine& machine);
 double device_seconds(const Work& work, const Machine& machine);
 

@@ -13,7 +13,8 @@ constexpr Effort qr(Index m, Index n) {
   return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 3,
           .host_reads = m * k * (std::min<Index>(k, 32) / 2 + n / 20),
           .device_reads = m * k * (std::min<Index>(k, 128) / 2 + n / 64),
-          .device_nanoseconds = k * (7000 + m - k / 2)};
+          .device_nanoseconds = k * (7000 + m - k / 2),
+          .kernels = kernels::qr};
 }
 
 // k reflectors on an m x n matrix. Our blocks are wide, and so are their triangular factors.
@@ -22,7 +23,8 @@ constexpr Effort reflection(Index m, Index n, Index k) {
           .host_reads = m * k * (std::min<Index>(k, 32) / 4 + n / 20),
           .extra_device_terms = k * std::min<Index>(k, 512) * (m + n),
           .device_reads = m * (n + k) * (5 + k / 128),
-          .device_nanoseconds = 100'000 + 800 * k};
+          .device_nanoseconds = 100'000 + 800 * k,
+          .kernels = kernels::qr};
 }
 
 // The identity's zeros save as much as a third of k columns would cost.
@@ -40,7 +42,8 @@ constexpr Effort bidiagonalization(Index m, Index n) {
           .serial_host_reads = 10 * n * n,
           .extra_device_terms = 3400 * n * n,
           .device_reads = reads,
-          .device_nanoseconds = 100'000 + 44'000 * n};
+          .device_nanoseconds = 100'000 + 44'000 * n,
+          .kernels = kernels::qr | kernels::svd};
 }
 
 // For one side or two. We solve an eigenproblem of twice the order, and orthonormalize each side.

@@ -1,5 +1,6 @@
 #include "route/plan.h"
 
+#include "core/seats.h"
 #include "core/untouched.h"
 #include "ferryblas_error.h"
 #include "route/call_class.h"
@@ -7,14 +8,13 @@
 #include "route/cold_start.h"
 #include "route/device_state.h"
 #include "route/experience.h"
+#include "runtime/context.h"
 
 namespace ferryblas::route {
 namespace {
 
 constexpr int on_host = static_cast<int>(Route::host);
 constexpr int on_device = static_cast<int>(Route::device);
-
-constinit std::atomic<bool> is_opening{false};
 
 // The calls that auto has sent to the device, and when they should all be done.
 constinit std::atomic<int> calls_queued{0};
@@ -57,9 +57,8 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
   const Survey& survey = ColdStart::of(library, work_.type).survey(library, work_.type);
   // Programs change the host's thread count as they run.
   const Index threads = library.threads();
-  Machine machine = survey.machine;
-  machine.host_multiply *= static_cast<double>(threads) / machine.host_threads;
-  machine.host_threads = static_cast<double>(threads);
+  const bool copies_follow = settings().threads == 0 && library.count_threads != nullptr;
+  const Machine machine = with_threads(survey.machine, threads, copies_follow);
   modelled_ = {host_seconds(work_, machine), device_seconds(work_, machine)};
   experience_ = &Experience::of(class_key(
       {reinterpret_cast<std::uintptr_t>(&call.routine), reinterpret_cast<std::uintptr_t>(&survey),
@@ -67,26 +66,42 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
       shape));
 }
 
+// The verdict, unless the call has waited for the device.
+std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
+                                           const host::Library& library) {
+  ColdStart& cold_start = ColdStart::of(library, work_.type);
+  const auto expected = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
+  const auto stay_on_host = [&](const char* reason) {
+    cold_start_ = &cold_start;
+    return Verdict{Route::host, reason};
+  };
+  const double urgency = cold_start.urgency(work_, expected());
+  if (urgency < 1) return stay_on_host("cold start");
+  if (!claim_device()) return forked_child;
+
+  const KeepFloatingPoint keep;
+  // The more processes have the GPU already, the more another must stand to gain.
+  if (!is_device_open() && !take_seat(static_cast<Index>(std::min(urgency, 1e6))))
+    return stay_on_host("GPU shared");
+  cold_start.learn_host(library, work_.type);
+  consult_model(call, shape, library);
+  if (!cold_start.is_worth_waiting(work_, expected())) {
+    cold_start.start_in_background(library, work_);
+    return stay_on_host("cold start");
+  }
+  if (!cold_start.open(library, work_.type, work_.kernels()))
+    return Verdict{Route::host, "device unavailable"};
+  consult_model(call, shape, library);
+  return std::nullopt;
+}
+
 Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& library) {
   ColdStart& cold_start = ColdStart::of(library, work_.type);
   consult_model(call, shape, library);
   if (!cold_start.is_over(work_)) {
-    const double expected = experience_->corrected(Route::host, modelled_[on_host]);
-    const bool is_due = cold_start.is_due(work_, expected);
-    if (is_due && !claim_device()) return forked_child;
-    // While one thread opens the device, the others carry on without it.
-    if (!is_due || is_opening.exchange(true)) {
-      cold_start_ = &cold_start;
-      return {Route::host, "cold start"};
-    }
-    const KeepFloatingPoint keep;
-    const bool is_open = cold_start.open(library, work_.type);
-    is_opening = false;
-    if (!is_open) return {Route::host, "device unavailable"};
-    consult_model(call, shape, library);
+    if (const auto verdict = warm_up(call, shape, library)) return *verdict;
   }
   if (!cold_start.survey(library, work_.type).has_gpu) return {Route::host, "no GPU"};
-  mark_warm(work_.type, work_.is_level3);
   return compare_routes();
 }
 
@@ -94,6 +109,9 @@ Plan::Verdict Plan::compare_routes() {
   const auto [route, is_trial] = experience_->choose(modelled_[on_host], modelled_[on_device]);
   if (route == Route::host) return {route, is_trial ? "trial" : "faster"};
   if (!claim_device()) return forked_child;  // a system call, which the host's calls are spared
+  const Verdict for_device{route, is_trial ? "trial" : "faster"};
+  if (!work_.effort && work_.bytes_in + work_.bytes_out <= runtime::largest_side_call)
+    return for_device;
 
   const double wait = seconds_to_wait();
   const double done = wait + experience_->corrected(route, modelled_[on_device]);
@@ -105,7 +123,7 @@ Plan::Verdict Plan::compare_routes() {
   queue_end = now() + in_nanoseconds(done);
   ++calls_queued;
   is_queued_ = true;
-  return {route, is_trial ? "trial" : "faster"};
+  return for_device;
 }
 
 Index Plan::nanoseconds_on_host() const {

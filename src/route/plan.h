@@ -13,7 +13,8 @@ class Experience;
 // Lives from the choice until the call is over. Leaves the floating-point flags alone.
 class Plan {
  public:
-  // May open the device. Throws an Error if no route is left. `library` may be null.
+  // May open the device, or have it opened. Throws an Error if no route is left. `library` may be
+  // null.
   Plan(const Call& call, Shape shape, const Work& work, const host::Library* library);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
@@ -39,6 +40,7 @@ class Plan {
   [[gnu::noinline]] Verdict weigh(const Call& call, Shape shape, const host::Library& library);
   [[gnu::noinline]] void record(Index nanoseconds) const;
   void consult_model(const Call& call, Shape shape, const host::Library& library);
+  std::optional<Verdict> warm_up(const Call& call, Shape shape, const host::Library& library);
   Verdict compare_routes();
 
   const Work& work_;

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/cores.h"
 #include "core/files.h"
 #include "core/node.h"
 #include "core/settings.h"
@@ -29,7 +30,7 @@ double least_believable_rate(const host::Library& library) {
 
 // Grows the product until it takes a few milliseconds. Noise only adds time, so the best counts.
 template <class T>
-double measure_host(const host::Library& library, T zero) {
+double time_products(const host::Library& library, T zero) {
   double rate = least_believable_rate(library);
   double best = 0;
   for (Index n = 128; n <= 1024 && best < 2e-3; n *= 2) {
@@ -108,7 +109,7 @@ std::string heading(const host::Library& library) {
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   struct stat vendors {};
   stat("/etc/OpenCL/vendors", &vendors);
-  return "ferryblas rates 1\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
+  return "ferryblas rates 2\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
          "\nhost " + library.kind + '\n';
 }
 
@@ -123,55 +124,56 @@ auto figures_of(AnySurvey& survey) {
 
 }  // namespace
 
-// It errs in the host's favour, since the calls made meanwhile show what the host really does.
+// Looking is cheap in the background, so this errs in the device's favour.
 Survey guess_survey(const host::Library& library) {
   const auto threads = static_cast<double>(library.threads());
-  const double copy = std::min(5e9 * static_cast<double>(available_cores()), 25e9);
+  const Index copying = library.count_threads != nullptr
+                            ? std::min(library.threads(), available_cores())
+                            : available_cores();
+  const double copy = std::min(5e9 * static_cast<double>(copying), 40e9);
   return {.has_gpu = true,
           .opening = 0.5,
-          .machine = {.device = {100e-6, 20e9, 20e9, copy, 5e12},
+          .machine = {.device = {100e-6, 40e9, 40e9, copy, 10e12},
                       .compute_units = 64,
-                      .host_multiply = library.is_tuned ? 80e9 * threads : 10e9,
+                      .host_multiply = library.is_tuned ? 40e9 * threads : 10e9,
                       .host_threads = threads}};
 }
 
-std::optional<Survey> recall_survey(const host::Library& library, Type type) {
-  const std::string text = read_private_file(file_for(library, type)).value_or("");
-  const std::string expected = heading(library);
-  if (!text.starts_with(expected) || !text.ends_with('\n')) return std::nullopt;
-  std::istringstream figures(text.substr(expected.size()));
+SurveyFile::SurveyFile(const host::Library& library, Type type)
+    : path_(file_for(library, type)), heading_(heading(library)) {}
+
+std::optional<Survey> SurveyFile::read() const {
+  const std::string text = read_private_file(path_).value_or("");
+  if (!text.starts_with(heading_) || !text.ends_with('\n')) return std::nullopt;
+  std::istringstream figures(text.substr(heading_.size()));
   figures.imbue(std::locale::classic());
   Survey survey;
-  figures >> survey.has_gpu;
+  figures >> survey.has_gpu >> survey.cached;
   for (double* figure : figures_of(survey)) {
     if (!(figures >> *figure) || *figure <= 0) return std::nullopt;
   }
   return survey;
 }
 
-void remember_survey(const host::Library& library, Type type, const Survey& survey) {
+void SurveyFile::write(const Survey& survey) const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << heading(library) << survey.has_gpu;
+  text << heading_ << survey.has_gpu << ' ' << survey.cached;
   for (const double* figure : figures_of(survey)) text << ' ' << *figure;
-  write_private_file(file_for(library, type), text.str() + '\n');
+  write_private_file(path_, text.str() + '\n');
 }
 
-Survey take_survey(const host::Library& library, Type type) {
-  const Index start = now();
-  Survey survey = guess_survey(library);
+double measure_host(const host::Library& library, Type type) {
+  return with_type(type, [&](auto zero) { return time_products(library, zero); });
+}
+
+void measure_device(Type type, Survey& survey) {
   const device::Description* gpu = gpu_for(type);
   survey.has_gpu = gpu != nullptr;
-  if (gpu != nullptr) {
-    survey.machine.device = device_rates(gpu, type);
-    note_device_success(type, true);
-    survey.machine.compute_units = static_cast<double>(gpu->compute_units);
-    // Last, because a host's threads spin for a while afterwards and would slow the copy threads.
-    survey.machine.host_multiply =
-        with_type(type, [&](auto zero) { return measure_host(library, zero); });
-  }
-  survey.opening = in_seconds(now() - start);
-  return survey;
+  if (gpu == nullptr) return;
+  survey.machine.device = device_rates(gpu, type);
+  survey.machine.compute_units = static_cast<double>(gpu->compute_units);
+  note_device_success(type, kernels::product);
 }
 
 }  // namespace ferryblas::route

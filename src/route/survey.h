@@ -1,6 +1,8 @@
 // Measuring both routes, and keeping the result for the next process.
 #pragma once
 
+#include <filesystem>
+
 #include "host/library.h"
 #include "route/model.h"
 
@@ -10,17 +12,35 @@ struct Survey {
   bool has_gpu = false;  // that computes in this type; if not, `machine` is only the guess
   double opening = 0;    // seconds that it took to get here
   Machine machine{};
+  Kernels cached = 0;  // in the program cache, and so quick to build
 };
 
-// An ordinary GPU beside this host, for as long as nothing is known.
+// A good GPU beside an ordinary host, for as long as nothing is known.
 Survey guess_survey(const host::Library& library);
 
-// What an earlier process measured, unless the devices or the host BLAS may have changed since.
-std::optional<Survey> recall_survey(const host::Library& library, Type type);
+// Where processes that use the machine as this one does leave their survey.
+class SurveyFile {
+ public:
+  SurveyFile(const host::Library& library, Type type);
 
-// Loads the OpenCL drivers and, if there is a GPU, opens it and times both routes.
-Survey take_survey(const host::Library& library, Type type);
+  // Nothing if the devices or the host BLAS may have changed since it was written.
+  std::optional<Survey> read() const;
+  void write(const Survey& survey) const;
 
-void remember_survey(const host::Library& library, Type type, const Survey& survey);
+ private:
+  std::filesystem::path path_;
+  std::string heading_;
+};
+
+// Machine::host_multiply, at the library's present number of threads.
+double measure_host(const host::Library& library, Type type);
+
+// Loads the OpenCL drivers and, if there is a GPU, opens it and puts its rates into `survey`.
+void measure_device(Type type, Survey& survey);
+
+// A user who holds the host BLAS to so many threads wants no more of ours. 0 if it cannot say.
+inline Index copy_thread_limit(const host::Library& library) {
+  return library.count_threads != nullptr ? library.threads() : 0;
+}
 
 }  // namespace ferryblas::route

@@ -21,6 +21,13 @@ struct Work {
   Index chain = 0;       // rows that must be solved one after the other
   unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
   std::optional<Effort> effort = {};  // of a LAPACK routine
+  bool has_triangle = false;          // as a factor, or to solve with
+
+  Kernels kernels() const {
+    if (effort) return kernels::product | kernels::triangle | effort->kernels;
+    return !is_level3 ? kernels::vectors
+                      : kernels::product | (has_triangle ? kernels::triangle : 0);
+  }
 };
 
 // How many elements a view stores whose main diagonal starts in its corner.
@@ -42,6 +49,11 @@ unsigned variant_of(const Views&... views) {
 }
 
 template <class T>
+bool is_triangle(const Matrix<T>& m) {
+  return !m.is_dense() && !m.is_mirrored();
+}
+
+template <class T>
 inline constexpr Index operations_per_term = is_complex<T> ? 8 : 2;
 
 template <class T>
@@ -59,7 +71,8 @@ Work work_of(const Product<T>& p) {
           .bytes_out = c * size_of(type_of<T>),
           .rows = p.c.rows,
           .cols = p.c.cols,
-          .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0})};
+          .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0}),
+          .has_triangle = is_triangle(p.a) || is_triangle(p.b)};
 }
 
 template <class T>
@@ -74,7 +87,8 @@ Work work_of(const Solve<T>& s) {
           .rows = s.b.rows,
           .cols = s.b.cols,
           .chain = s.a.rows,
-          .variant = variant_of(s.a, s.b)};
+          .variant = variant_of(s.a, s.b),
+          .has_triangle = true};
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "core/cores.h"
 #include "core/node.h"
 #include "core/settings.h"
 #include "core/thread.h"
@@ -16,8 +17,7 @@ using namespace std::chrono_literals;
 
 constexpr Index kib = 1024;
 constexpr Index mib = 1024 * kib;
-constexpr Index small_call = 384 * kib;
-constexpr Index small_allowance = 8 * mib;
+constexpr Index tiny_call = 384 * kib;
 constexpr auto idle_time = 5s;
 
 // Memory bandwidth runs out before this many threads do.
@@ -36,6 +36,13 @@ std::unique_ptr<Scheduler> scheduler_that_fits(const device::Device& device,
 }
 
 }  // namespace
+
+Index copy_thread_count() {
+  static constinit std::atomic<Index> cores{0};
+  if (settings().threads > 0) return settings().threads;
+  if (cores == 0) cores = std::min(available_cores(), most_copy_threads);
+  return ThreadLimit::applied_to(cores);
+}
 
 Context& Context::serving(Type type) {
   struct Registry {
@@ -61,37 +68,40 @@ Context::Context(device::Device& device, Index ranks_sharing)
       tuning_(tuning::load_tuning(device.description())) {}
 
 void Context::retune(const Tuning& tuning, std::vector<Span>* timeline) {
-  const std::lock_guard lock(large_.mutex);
-  if (tuning.ring_kib != tuning_.ring_kib || timeline != timeline_) large_.scheduler.reset();
+  const std::lock_guard lock(main_.mutex);
+  if (tuning.ring_kib != tuning_.ring_kib || timeline != timeline_) main_.scheduler.reset();
   tuning_ = tuning;
   timeline_ = timeline;
 }
 
-Index copy_thread_count() {
-  return settings().threads > 0 ? settings().threads
-                                : std::min(available_cores(), most_copy_threads);
+std::pair<Channel&, std::unique_lock<std::mutex>> Context::lock_for(Index bytes, Index sides) {
+  Channel& usual = bytes <= tiny_call && sides > 0 ? sides_[0] : main_;
+  if (std::unique_lock lock(usual.mutex, std::try_to_lock); lock) return {usual, std::move(lock)};
+  for (Index side = 1; side < sides && bytes <= largest_side_call; ++side) {
+    if (std::unique_lock lock(sides_[side].mutex, std::try_to_lock); lock)
+      return {sides_[side], std::move(lock)};
+  }
+  return {usual, std::unique_lock(usual.mutex)};
 }
 
 std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index bytes) {
+  // The side channels get up to an eighth of the memory.
   const Index allowance = memory_allowance();
-  const Index set_aside = allowance >= 8 * small_allowance ? small_allowance : 0;
-  const bool is_small = bytes <= small_call && set_aside > 0;
-  Channel& channel = is_small ? small_ : large_;
-  std::unique_lock lock(channel.mutex);
+  const Index side_allowance = std::clamp(allowance / 256, 8 * mib, 4 * largest_side_call);
+  const Index sides = std::min(allowance / 8 / side_allowance, std::ssize(sides_));
+  auto [channel, lock] = lock_for(bytes, sides);
+  const bool is_main = &channel == &main_;
 
-  if (!is_small && std::exchange(threads_setting_, settings().threads) != settings().threads) {
-    channel.scheduler.reset();
-  }
   if (!channel.scheduler) {
-    const Index threads = copy_thread_count();
     channel.scheduler = scheduler_that_fits(
-        device_, is_small ? Scheduler::Options{.ring_bytes = mib, .threads = 1, .overlaps = false}
-                          : Scheduler::Options{tuning_.ring_kib * kib, threads, true, timeline_});
+        device_, is_main ? Scheduler::Options{tuning_.ring_kib * kib, true, timeline_}
+                         : Scheduler::Options{&channel == sides_.data() ? mib : 2 * mib, false});
   }
   if (!channel.pool) channel.pool = std::make_unique<Pool>(device_);
-  channel.pool->set_allowance(is_small ? set_aside : allowance - set_aside);
+  channel.pool->set_allowance(is_main ? allowance - sides * side_allowance : side_allowance);
+  if (is_main) channel.scheduler->copy_with(copy_thread_count());
 
-  if (!is_small && !janitor_is_waiting_) {
+  if (is_main && !janitor_is_waiting_) {
     try {
       start_thread("ferryblas idle", [this] { release_when_idle(); }).detach();
       janitor_is_waiting_ = true;
@@ -115,10 +125,14 @@ void Context::release_when_idle() try {
   for (auto due = std::chrono::steady_clock::now() + idle_time;;) {
     std::this_thread::sleep_until(due);
     const device::DriverUse use;
-    const std::lock_guard lock(large_.mutex);
-    due = large_.last_used + idle_time;
+    const std::lock_guard lock(main_.mutex);
+    due = main_.last_used + idle_time;
     if (std::chrono::steady_clock::now() < due) continue;
-    large_.pool->release();
+    main_.pool->release();
+    for (Channel& side : std::span(sides_).subspan(1)) {
+      if (const std::unique_lock idle(side.mutex, std::try_to_lock); idle && side.pool)
+        side.pool->release();
+    }
     janitor_is_waiting_ = false;
     return;
   }

@@ -17,6 +17,10 @@ struct Channel {
   std::chrono::steady_clock::time_point last_used;
 };
 
+// Calls up to this size go on beside another thread's. A larger one is sooner done if it waits for
+// its turn with all the copy threads.
+inline constexpr Index largest_side_call = Index{32} << 20;
+
 class Context {
  public:
   // The context of the device that computes in `type`. It is made on first need, and never
@@ -37,6 +41,7 @@ class Context {
 
   // Locks and equips the channel for a call that moves so many bytes.
   std::pair<Channel&, std::unique_lock<std::mutex>> channel_for(Index bytes);
+  std::pair<Channel&, std::unique_lock<std::mutex>> lock_for(Index bytes, Index sides);
   Index memory_allowance() const;
   void release_when_idle();
 
@@ -44,10 +49,11 @@ class Context {
   Index ranks_sharing_;
   Tuning tuning_;
   std::vector<Span>* timeline_ = nullptr;
-  Channel large_;
-  Channel small_;                    // so that a tiny call never waits behind a long one
-  bool janitor_is_waiting_ = false;  // guarded by large_.mutex
-  Index threads_setting_ = 0;        // that large_.scheduler was made for
+  Channel main_;
+  // Each has one queue, and its caller does the copying. The first is kept for tiny calls, so that
+  // they never wait behind a long one.
+  std::array<Channel, 17> sides_;
+  bool janitor_is_waiting_ = false;  // guarded by main_.mutex
 };
 
 // How many threads copy for a large call, the calling one included.

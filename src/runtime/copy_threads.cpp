@@ -7,6 +7,7 @@
 #include <cfenv>
 #include <system_error>
 
+#include "core/cores.h"
 #include "core/thread.h"
 
 namespace ferryblas::runtime {
@@ -17,22 +18,42 @@ namespace {
 // back at its queues.
 constexpr Index smallest_part = Index{64} * 1024;
 
+constexpr int everybody = std::numeric_limits<int>::max();
+
+void sleep_on(std::atomic<int>& word, int while_it_is) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, while_it_is, nullptr, nullptr, 0);
+}
+
+void wake_on(std::atomic<int>& word, int count) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
+}
+
 }  // namespace
 
 CopyThreads::CopyThreads(Index threads, std::chrono::microseconds patience) : patience_(patience) {
-  try {
-    while (std::ssize(threads_) + 1 < threads) {
-      threads_.push_back(start_thread("ferryblas copy", [this] { serve(); }));
-    }
-  } catch (const std::system_error&) {
-    // At the process's limit, those that did start do all the copying.
-  }
+  employ(threads);
 }
 
 CopyThreads::~CopyThreads() {
   stopping_ = true;
-  wake(static_cast<int>(threads_.size()));
+  employ(std::ssize(threads_) + 1);
+  wake(everybody);
   for (auto& thread : threads_) thread.join();
+}
+
+void CopyThreads::employ(Index threads) {
+  try {
+    while (std::ssize(threads_) + 1 < threads) {
+      const auto number = static_cast<int>(threads_.size());
+      threads_.push_back(start_thread("ferryblas copy", [this, number] { serve(number); }));
+    }
+  } catch (const std::system_error&) {
+    // At the process's limit, those that did start do all the copying.
+  }
+  const auto others = static_cast<int>(std::min(threads - 1, std::ssize(threads_)));
+  const int before = employed_.exchange(others);
+  if (others > before) wake_on(employed_, everybody);
+  if (others < before) wake(everybody);  // or the bell might be answered by one that is laid off
 }
 
 void CopyThreads::post(Direction direction, CopyJob& job) {
@@ -72,7 +93,7 @@ bool CopyThreads::stand_in() {
     const bool work_waits = has_work();
     look_ = {now, claimed, work_waits, look_.had_work && work_waits && claimed - look_.claimed < 3};
   }
-  const bool are_too_few = std::ssize(threads_) - sleepers_ < 7;
+  const bool are_too_few = employed_ - sleepers_ < 7;
   if (!(are_too_few || look_.was_stalled) || !help()) return false;
   ++look_.claimed;
   return true;
@@ -85,14 +106,20 @@ bool CopyThreads::has_work() const {
 void CopyThreads::wake(int count) {
   if (sleepers_ == 0) return;
   ++bell_;
-  syscall(SYS_futex, &bell_, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
+  wake_on(bell_, count);
 }
 
-void CopyThreads::serve() {
+void CopyThreads::serve(int number) {
   using Clock = std::chrono::steady_clock;
   std::fesetenv(FE_DFL_ENV);
+  run_on_all_cores_of_the_process();
   while (!stopping_) {
-    for (auto busy = Clock::now(); Clock::now() - busy <= patience_ || has_work();) {
+    if (const int employed = employed_; number >= employed) {
+      sleep_on(employed_, employed);
+      continue;
+    }
+    for (auto busy = Clock::now();
+         number < employed_ && (Clock::now() - busy <= patience_ || has_work());) {
       if (help()) {
         busy = Clock::now();
       } else {
@@ -103,9 +130,7 @@ void CopyThreads::serve() {
     }
     const int rung = bell_;
     ++sleepers_;
-    if (!has_work() && !stopping_) {
-      syscall(SYS_futex, &bell_, FUTEX_WAIT_PRIVATE, rung, nullptr, nullptr, 0);
-    }
+    if (!has_work() && !stopping_ && number < employed_) sleep_on(bell_, rung);
     --sleepers_;
     // Waking a thread takes microseconds, so the threads wake one another.
     if (has_work()) wake(3);

@@ -39,6 +39,9 @@ class CopyThreads {
   CopyThreads(const CopyThreads&) = delete;
   CopyThreads& operator=(const CopyThreads&) = delete;
 
+  // From now on, so many copy. More are started if need be, and the others sleep.
+  void employ(Index threads);
+
   void post(Direction direction, CopyJob& job);
 
   void favour(Direction direction) {
@@ -75,12 +78,13 @@ class CopyThreads {
 
   bool has_work() const;
   void wake(int count);
-  void serve();
+  void serve(int number);
 
   std::array<PartQueue, 2> queues_;
   alignas(64) std::atomic<Direction> favoured_ = up;
   alignas(64) std::atomic<int> bell_ = 0;
   std::atomic<int> sleepers_ = 0;
+  std::atomic<int> employed_ = 0;  // the first so many of threads_
   std::atomic<bool> stopping_ = false;
   std::chrono::microseconds patience_;
   std::vector<std::thread> threads_;

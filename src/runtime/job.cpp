@@ -1,5 +1,7 @@
 #include "runtime/job.h"
 
+#include "device/driver_use.h"
+
 namespace ferryblas::runtime {
 namespace {
 
@@ -17,6 +19,10 @@ Job::Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std
 Job::~Job() {
   if (counted_from_) launches += scheduler().launches() - *counted_from_;
   channel_.last_used = std::chrono::steady_clock::now();
+}
+
+void Job::count_launches() {
+  if (!device::InBackground::is_this_thread()) counted_from_ = scheduler().launches();
 }
 
 void Job::finish() {

@@ -172,8 +172,8 @@ class Job {
     }
   }
 
-  // From now on, its launches count as made for a caller.
-  void count_launches() { counted_from_ = scheduler().launches(); }
+  // From now on, its launches count as made for a caller, unless it works in the background.
+  void count_launches();
 
  private:
   struct Transfer {

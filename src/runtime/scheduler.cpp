@@ -36,7 +36,7 @@ Scheduler::Scheduler(const device::Device& device, const Options& options)
       pinned_(device, 2 * options.ring_bytes),
       rings_{{{pinned_.bytes().first(options.ring_bytes)},
               {pinned_.bytes().last(options.ring_bytes)}}},
-      threads_(options.threads, patience(device, 300us)) {
+      threads_(1, patience(device, 300us)) {
   for (int lane = 0; lane < (options.overlaps ? int{lane_count} : 1); ++lane) {
     queues_.emplace_back(device, options.timeline != nullptr);
   }

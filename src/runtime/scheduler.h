@@ -56,8 +56,7 @@ struct Span {
 class Scheduler {
  public:
   struct Options {
-    Index ring_bytes;  // pinned memory for each direction
-    Index threads;
+    Index ring_bytes;      // pinned memory for each direction
     bool overlaps = true;  // one queue for all lanes is quicker for a tiny call
     std::vector<Span>* timeline = nullptr;
   };
@@ -65,6 +64,7 @@ class Scheduler {
   Scheduler(const device::Device& device, const Options& options);
 
   Index largest_chunk() const { return options_.ring_bytes / 2; }
+  void copy_with(Index threads) { threads_.employ(threads); }  // this one among them
   Index launches() const { return launches_; }
 
   // Each step starts on the device `after` a mark, and returns the mark of its own end there.

@@ -259,3 +259,10 @@ def test_without_an_icd_loader_it_says_what_to_install(tmp_path, words):
     (tmp_path / "libOpenCL.so.1").touch()  # hides the real one
     result = run(FERRYBLAS, *words, env={"LD_LIBRARY_PATH": tmp_path}, status=125)
     assert "apt install ocl-icd-libopencl1" in result.stderr
+
+
+def test_idle_host_threads_spin_briefly_unless_the_user_has_said_or_the_gpu_is_off():
+    name = "OPENBLAS_THREAD_TIMEOUT"
+    assert seen_by_command(name, env={name: ""}) == "22"
+    assert seen_by_command(name, env={name: "30"}) == "30"
+    assert seen_by_command(name, env={name: "", "FERRYBLAS_MODE": " Host"}) == ""

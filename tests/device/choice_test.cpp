@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "core/cores.h"
 #include "core/node.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"

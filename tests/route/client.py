@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import time
+from contextlib import suppress
 from ctypes import c_char_p, c_double, c_uint64
 from pathlib import Path
 
@@ -44,3 +46,16 @@ def get(name):
 
 def driver_is_loaded():
     return "libpocl" in Path("/proc/self/maps").read_text()
+
+
+def threads_named(name):
+    found = []
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(OSError):
+            found += [int(task.name)] * ((task / "comm").read_text() == name + "\n")
+    return found
+
+
+def wait_for_the_background():
+    while threads_named("ferryblas open"):
+        time.sleep(0.01)

@@ -67,7 +67,7 @@ struct FreshCache {
     ColdStart cold_start;
     cold_start.survey(library, work.type);
     double spent = 0;
-    while (!cold_start.is_due(work, each)) {
+    while (cold_start.urgency(work, each) < 1) {
       cold_start.forgo(work, each);
       if ((spent += each) > limit) return INFINITY;
     }
@@ -264,12 +264,13 @@ TEST_CASE("A shortcut serves a limited number of calls, of its own routine and s
   CHECK(served == Shortcut::calls_granted);
 }
 
-TEST_CASE_METHOD(FreshCache, "The device opens when it would have saved about what that costs") {
+TEST_CASE_METHOD(FreshCache,
+                 "The device opens when it would have saved a quarter of what that costs") {
   const double opening = GENERATE(0.3, 2.0);
-  remember_survey(library, Type::d, {true, opening, machine(data_centre, server)});
+  SurveyFile(library, Type::d).write({true, opening, machine(data_centre, server)});
   const double spent = seconds_until_due(square(Type::d, 2048), 0.03, 100);
-  CHECK(spent > opening / 2);
-  CHECK(spent < opening * 2);
+  CHECK(spent > opening / 8);
+  CHECK(spent < opening / 2);
   CHECK(seconds_until_due(square(Type::d, 16384), 15, 100) == 0);
 }
 
@@ -279,43 +280,61 @@ TEST_CASE_METHOD(FreshCache,
   CHECK(seconds_until_due(square(Type::d, 4096), 0.24, 100) < 5 * 0.24);
 }
 
+TEST_CASE_METHOD(FreshCache, "A call waits only if that is sooner, kernels to compile included") {
+  const Kernels cached = GENERATE(Kernels{0}, kernels::all);
+  SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server), cached});
+  ColdStart cold_start;
+  cold_start.survey(library, Type::d);
+  const Work factorization = work_of(Type::d, effort::lu(8192, 8192));
+  CHECK_FALSE(cold_start.is_worth_waiting(factorization, 0.5));
+  CHECK(cold_start.is_worth_waiting(factorization, 1.5) == (cached != 0));
+  CHECK(cold_start.is_worth_waiting(factorization, 5));
+}
+
+TEST_CASE("Copies slow down with the host's threads, unless they have a setting of their own") {
+  const Machine all = machine(data_centre, server);
+  CHECK(with_threads(all, 1, true).device.copy < all.device.copy / 4);
+  CHECK(with_threads(all, 1, false).device.copy == all.device.copy);
+  CHECK(with_threads(with_threads(all, 1, true), 16, true).device.copy > all.device.copy / 2);
+}
+
 TEST_CASE_METHOD(FreshCache, "Calls that the device would lose never open it") {
   CHECK(seconds_until_due(work_of_gemm(Type::d, 8192, 1, 8192), 0.0046, 600) == INFINITY);
 }
 
 TEST_CASE_METHOD(FreshCache, "A GPU that was weak or absent is looked at again only much later") {
-  remember_survey(library, Type::d, {GENERATE(false, true), 0.5, machine(consumer, desktop)});
+  SurveyFile(library, Type::d).write({GENERATE(false, true), 0.5, machine(consumer, desktop)});
   const double spent = seconds_until_due(square(Type::d, 4096), 0.16, 600);
   CHECK(spent > 10 * 0.5);
   CHECK(spent < INFINITY);
 }
 
 TEST_CASE_METHOD(FreshCache, "A survey is recalled for the same type, host BLAS and settings") {
-  CHECK_FALSE(recall_survey(library, Type::d));
+  CHECK_FALSE(SurveyFile(library, Type::d).read());
   const Machine rates = machine(data_centre, server);
-  remember_survey(library, Type::d, {true, 0.25, rates});
-  const Survey recalled = recall_survey(library, Type::d).value();
+  SurveyFile(library, Type::d).write({true, 0.25, rates});
+  const Survey recalled = SurveyFile(library, Type::d).read().value();
   const Work work = square(Type::d, 3000);
   CHECK(recalled.has_gpu);
   CHECK(recalled.opening == 0.25);
   CHECK(device_seconds(work, recalled.machine) == Approx(device_seconds(work, rates)));
   CHECK(host_seconds(work, recalled.machine) == Approx(host_seconds(work, rates)));
 
-  CHECK_FALSE(recall_survey(library, Type::s));
+  CHECK_FALSE(SurveyFile(library, Type::s).read());
   SECTION("another version") { library.kind = "Some BLAS 1.1"; }
   SECTION("another file") { library.path = "/opt/libsome.so"; }
   SECTION("another thread count") { library.assumed_threads = 2; }
   SECTION("another device") { change_setting("device", "another"); }
-  CHECK_FALSE(recall_survey(library, Type::d));
+  CHECK_FALSE(SurveyFile(library, Type::d).read());
   change_setting("device", "");
 }
 
 TEST_CASE_METHOD(FreshCache, "A survey that was cut short is not believed") {
-  remember_survey(library, Type::d, {true, 0.25, machine(data_centre, server)});
+  SurveyFile(library, Type::d).write({true, 0.25, machine(data_centre, server)});
   std::filesystem::path file;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) file = entry;
   for (auto size = std::filesystem::file_size(file); size-- > 0;) {
     std::filesystem::resize_file(file, size);
-    CHECK_FALSE(recall_survey(library, Type::d));
+    CHECK_FALSE(SurveyFile(library, Type::d).read());
   }
 }

@@ -1,5 +1,7 @@
 """Where the calls of whole processes go, with PoCL as their only device."""
 
+import fcntl
+import os
 import re
 import signal
 
@@ -9,6 +11,10 @@ from native import OPENBLAS, PRELOAD, REFERENCE, SHARED, build, linked_to
 
 NO_PLATFORM = {"OCL_ICD_VENDORS": "absent.icd"}
 TEN_PRODUCTS = "for _ in range(10): dgemm(256)\n"
+UNTIL_ON_DEVICE = """
+while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 300: dgemm(256)
+"""
+UNTIL_LOOKED = "for _ in range(2): dgemm(256)\nwait_for_the_background()\n"
 
 
 def slowed(blas, folder, *options):
@@ -76,17 +82,69 @@ def test_one_large_call_loads_no_driver(process, gpu):
 
 def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, tmp_path):
     slow_host = slowed(REFERENCE, tmp_path)
-    first = verdicts(
-        process(
-            TEN_PRODUCTS + "dgemm(8); assert blas.ferryblas_kernel_launches()", **gpu, **slow_host
-        )
-    )
-    assert first[0] == "host (cold start)"
-    assert first[:10].count("device (faster)") >= 5
-    assert first[10] == "host (small)"
+    snippet = UNTIL_LOOKED + """
+assert blas.ferryblas_device_name() and blas.ferryblas_kernel_launches() == 0
+for n in 256, 256, 8: dgemm(n)
+assert blas.ferryblas_kernel_launches()"""
+    first = verdicts(process(snippet, **gpu, **slow_host))
+    assert first == ["host (cold start)"] * 2 + ["device (faster)"] * 2 + ["host (small)"]
 
     # Without the cache, a first call is thought to be quick on the host.
     assert verdicts(process("dgemm(768)", **gpu, **slow_host)) == ["device (faster)"]
+
+
+def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, tmp_path):
+    snippet = UNTIL_LOOKED + """
+built = set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))
+dgemm(256)
+assert built and built == set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))"""
+    assert verdicts(process(snippet, **gpu, **slowed(REFERENCE, tmp_path)))[-1] == "device (faster)"
+
+
+@pytest.mark.parametrize("pause", [0, 0.02, 0.1, 0.3])
+def test_a_process_may_fork_and_exit_while_the_gpu_opens(process, gpu, tmp_path, pause):
+    snippet = f"""
+import time
+dgemm(200), dgemm(150)
+while not threads_named("ferryblas open"): dgemm(110)
+time.sleep({pause})
+if os.fork() == 0:
+    dgemm(110)
+    raise SystemExit(7)
+assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
+raise SystemExit(3)"""
+    log = process(snippet, 3, **gpu, **slowed(REFERENCE, tmp_path))
+    assert verdicts(log)[-1] in ("host (forked child)", "host (cold start)", "host (faster)")
+
+
+def test_the_more_processes_have_the_gpu_the_more_another_must_gain(
+    process, gpu, tmp_path, machine
+):
+    seats = machine["XDG_CACHE_HOME"] / "ferryblas/seats" / os.uname().nodename
+    seats.parent.mkdir(parents=True)
+    with seats.open("w") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX, 7)
+        snippet = UNTIL_ON_DEVICE
+        log = process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
+    assert verdicts(log)[:3] == ["host (cold start)"] + ["host (GPU shared)"] * 2
+    assert verdicts(log)[-1] == "device (faster)"
+
+
+def test_copy_threads_follow_the_host_blas_and_the_cores_of_the_whole_process(process):
+    snippet = f"""
+import threading
+host = ctypes.CDLL("{OPENBLAS}")
+cores = os.sched_getaffinity(0)
+dgemm(200)
+assert not threads_named("ferryblas copy")
+host.openblas_set_num_threads(2)
+def pinned():
+    os.sched_setaffinity(0, [min(cores)])
+    dgemm(200)
+thread = threading.Thread(target=pinned)
+thread.start(), thread.join()
+assert [os.sched_getaffinity(t) for t in threads_named("ferryblas copy")] == [cores]"""
+    process(snippet, FERRYBLAS_MODE="device", FERRYBLAS_HOST_BLAS=OPENBLAS)
 
 
 def test_a_refusal_during_dlopen_is_not_remembered(process, gpu, tmp_path):
@@ -94,15 +152,15 @@ def test_a_refusal_during_dlopen_is_not_remembered(process, gpu, tmp_path):
     snippet = f"""
 assert ctypes.c_int.in_dll(ctypes.CDLL("{module}"), "status").value == -1
 assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("*/rates/*"))
-while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 10: dgemm(256)"""
+{UNTIL_ON_DEVICE}"""
     assert " device (faster)" in process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
 
 
 def test_a_gpu_that_was_full_is_tried_again_but_not_at_once(process, gpu, tmp_path):
-    snippet = """
+    snippet = f"""
 assert blas.ferryblas_open_device(b"d") == -1
 del os.environ["PRETEND_FULL"]
-while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 10: dgemm(256)"""
+{UNTIL_ON_DEVICE}"""
     log = process(snippet, **gpu, **slowed(REFERENCE, tmp_path), PRETEND_FULL=1)
     warning, _, calls = log.split("\n", 2)
     assert "the GPU did not open" in warning
@@ -144,15 +202,16 @@ def test_the_summary_estimates_what_the_device_saved(process, gpu, tmp_path):
 
 
 def test_a_cpu_device_takes_no_call_even_from_a_slow_tuned_host(process, slow_host):
-    first = verdicts(process(TEN_PRODUCTS + "assert driver_is_loaded()", **slow_host))
-    assert set(first) == {"host (cold start)", "host (no GPU)"}
+    first = verdicts(process(UNTIL_LOOKED + "dgemm(256); assert driver_is_loaded()", **slow_host))
+    assert first == ["host (cold start)"] * 2 + ["host (no GPU)"]
 
     # The next process does not look again.
     process(TEN_PRODUCTS + "assert not driver_is_loaded()", **slow_host)
 
 
 def test_with_no_platform_the_host_takes_all_in_silence(process, slow_host):
-    assert verdicts(process(TEN_PRODUCTS, **slow_host, **NO_PLATFORM))[-1] == "host (no GPU)"
+    log = process(UNTIL_LOOKED + "dgemm(256)", **slow_host, **NO_PLATFORM)
+    assert verdicts(log)[-1] == "host (no GPU)"
 
 
 def test_with_no_host_blas_any_device_takes_all(process):

@@ -1,5 +1,8 @@
 #include "runtime/copy_threads.h"
 
+#include <mutex>
+#include <set>
+
 #include "support/catch.h"
 
 namespace ferryblas::runtime {
@@ -28,6 +31,26 @@ TEST_CASE("the posting thread stands in for threads that are awake but get nowhe
   may_go_on = true;
   CHECK(stuck == others);
   CHECK(own_parts == parts - others);
+}
+
+TEST_CASE("threads that are laid off take no part, and come back when they are employed") {
+  std::vector<std::byte> memory(Index{32} * 64 * 1024);
+  CopyThreads threads(4, 1ms);
+  for (const std::size_t employed : {2, 4, 3}) {
+    threads.employ(static_cast<Index>(employed));
+    std::this_thread::sleep_for(50ms);
+    std::mutex mutex;
+    std::set<std::thread::id> workers;
+    CopyJob job{[&](std::byte*, Range) {
+                  std::this_thread::sleep_for(20ms);
+                  const std::lock_guard lock(mutex);
+                  workers.insert(std::this_thread::get_id());
+                },
+                memory};
+    threads.post(up, job);
+    while (!job.is_done()) std::this_thread::sleep_for(1ms);
+    CHECK(workers.size() == employed - 1);
+  }
 }
 
 }  // namespace

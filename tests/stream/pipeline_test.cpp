@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <future>
 #include <numeric>
 
 #include "core/settings.h"
@@ -105,6 +106,25 @@ TEST_CASE("a product that starts with a shallow slab is exact") {
                                 make.dense(270, 259)};
   const auto wanted = expected(product);
   run_on_device<double>(product);
+  REQUIRE((all_of(product.c) == wanted));
+}
+
+TEST_CASE("calls of middling size go on while others hold the device") {
+  const FineGrained tuning("512M");
+  Operands<double> make;
+  const Product<double> product{2, make.dense(370, 301), make.dense(301, 459), -3,
+                                make.dense(370, 459)};
+  const auto wanted = expected(product);
+  std::future<void> call;
+  {
+    const Job long_call(Context::serving(Type::d));
+    call = std::async(std::launch::async, [&] {
+      Unfinished<double> unfinished;
+      run(product, unfinished);
+    });
+    CHECK(call.wait_for(std::chrono::minutes(2)) == std::future_status::ready);
+  }
+  call.get();
   REQUIRE((all_of(product.c) == wanted));
 }
 

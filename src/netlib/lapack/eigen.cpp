@@ -22,7 +22,8 @@ Effort eigenproblem(Method method, Index n, Index found, Index k) {
   const Effort reduction{.factor_terms = 2 * n * n * n / 3,
                          .host_reads = n * n * n / 6,
                          .device_reads = n * n * n / 6,
-                         .device_nanoseconds = 15000 * n + 700000};
+                         .device_nanoseconds = 15000 * n + 700000,
+                         .kernels = route::kernels::qr | route::kernels::eigen};
 
   // The tridiagonal problem is real in any case. Our merges multiply deflated vectors too.
   constexpr Index each = parts(type_of<T>);

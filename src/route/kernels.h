@@ -1,0 +1,26 @@
+// The device's kernels, in the sets in which calls need them.
+#pragma once
+
+#include "core/scalar.h"
+
+namespace ferryblas::route {
+
+using Kernels = unsigned;
+
+namespace kernels {
+inline constexpr Kernels vectors = 1;  // levels 1 and 2
+inline constexpr Kernels product = 2;
+inline constexpr Kernels triangle = 4;
+inline constexpr Kernels lu = 8;
+inline constexpr Kernels cholesky = 16;
+inline constexpr Kernels qr = 32;
+inline constexpr Kernels eigen = 64;
+inline constexpr Kernels svd = 128;
+inline constexpr Kernels all = 255;
+}  // namespace kernels
+
+// Has them built, by making a small call for each set. Nothing else is sure to take just the
+// kernels that a real one will.
+void rehearse(Type type, Kernels wanted);
+
+}  // namespace ferryblas::route
