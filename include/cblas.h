@@ -310,6 +310,50 @@ void cblas_zgemm3m(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE 
                    CBLAS_INT n, CBLAS_INT k, const void* alpha, const void* a, CBLAS_INT lda,
                    const void* b, CBLAS_INT ldb, const void* beta, void* c, CBLAS_INT ldc);
 
+void cblas_sgemm_batch(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE* transa,
+                       const CBLAS_TRANSPOSE* transb, const CBLAS_INT* m, const CBLAS_INT* n,
+                       const CBLAS_INT* k, const float* alpha, const float** a,
+                       const CBLAS_INT* lda, const float** b, const CBLAS_INT* ldb,
+                       const float* beta, float** c, const CBLAS_INT* ldc, CBLAS_INT group_count,
+                       const CBLAS_INT* group_size);
+void cblas_dgemm_batch(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE* transa,
+                       const CBLAS_TRANSPOSE* transb, const CBLAS_INT* m, const CBLAS_INT* n,
+                       const CBLAS_INT* k, const double* alpha, const double** a,
+                       const CBLAS_INT* lda, const double** b, const CBLAS_INT* ldb,
+                       const double* beta, double** c, const CBLAS_INT* ldc, CBLAS_INT group_count,
+                       const CBLAS_INT* group_size);
+void cblas_cgemm_batch(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE* transa,
+                       const CBLAS_TRANSPOSE* transb, const CBLAS_INT* m, const CBLAS_INT* n,
+                       const CBLAS_INT* k, const void* alpha, const void** a, const CBLAS_INT* lda,
+                       const void** b, const CBLAS_INT* ldb, const void* beta, void** c,
+                       const CBLAS_INT* ldc, CBLAS_INT group_count, const CBLAS_INT* group_size);
+void cblas_zgemm_batch(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE* transa,
+                       const CBLAS_TRANSPOSE* transb, const CBLAS_INT* m, const CBLAS_INT* n,
+                       const CBLAS_INT* k, const void* alpha, const void** a, const CBLAS_INT* lda,
+                       const void** b, const CBLAS_INT* ldb, const void* beta, void** c,
+                       const CBLAS_INT* ldc, CBLAS_INT group_count, const CBLAS_INT* group_size);
+
+void cblas_sgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb,
+                               CBLAS_INT m, CBLAS_INT n, CBLAS_INT k, float alpha, const float* a,
+                               CBLAS_INT lda, CBLAS_INT stridea, const float* b, CBLAS_INT ldb,
+                               CBLAS_INT strideb, float beta, float* c, CBLAS_INT ldc,
+                               CBLAS_INT stridec, CBLAS_INT batch_size);
+void cblas_dgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb,
+                               CBLAS_INT m, CBLAS_INT n, CBLAS_INT k, double alpha, const double* a,
+                               CBLAS_INT lda, CBLAS_INT stridea, const double* b, CBLAS_INT ldb,
+                               CBLAS_INT strideb, double beta, double* c, CBLAS_INT ldc,
+                               CBLAS_INT stridec, CBLAS_INT batch_size);
+void cblas_cgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb,
+                               CBLAS_INT m, CBLAS_INT n, CBLAS_INT k, const void* alpha,
+                               const void* a, CBLAS_INT lda, CBLAS_INT stridea, const void* b,
+                               CBLAS_INT ldb, CBLAS_INT strideb, const void* beta, void* c,
+                               CBLAS_INT ldc, CBLAS_INT stridec, CBLAS_INT batch_size);
+void cblas_zgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb,
+                               CBLAS_INT m, CBLAS_INT n, CBLAS_INT k, const void* alpha,
+                               const void* a, CBLAS_INT lda, CBLAS_INT stridea, const void* b,
+                               CBLAS_INT ldb, CBLAS_INT strideb, const void* beta, void* c,
+                               CBLAS_INT ldc, CBLAS_INT stridec, CBLAS_INT batch_size);
+
 void cblas_sgemmtr(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE transa,
                    CBLAS_TRANSPOSE transb, CBLAS_INT n, CBLAS_INT k, float alpha, const float* a,
                    CBLAS_INT lda, const float* b, CBLAS_INT ldb, float beta, float* c,

@@ -73,6 +73,27 @@ double gemm() {
                           2, Array<T>(261, 277));
 }
 
+// Three products, whose operands lie side by side.
+template <class T>
+double gemm_batch() {
+  constexpr Index m = 131, n = 9, k = 37, size = 3;
+  const Array<T> a(m, size * k), b(k, size * n), c(m, size * n);
+  const Product<T> first{3, a.col_block({0, k}), b.col_block({0, n}), 0, c.col_block({0, n})};
+  const Batch<T> batch{{{first,
+                         {nullptr, a.data, m * k},
+                         {nullptr, b.data, k * n},
+                         {nullptr, c.data, m * n},
+                         {0, size}}}};
+  Batch<T> rest = batch;
+  Unfinished<T> unfinished;
+  stream::run(rest, unfinished);
+  double worst = 0;
+  batch.for_each([&](const Product<T>& p) {
+    worst = worse(worst, error(dense(p.c), 3.0 * (dense(p.a) * dense(p.b))));
+  });
+  return worst;
+}
+
 template <class T>
 double trmm() {
   const Array<T> b(261, 75);
@@ -83,13 +104,11 @@ double trmm() {
 
 std::vector<Check> blas_checks(Type type) {
   return with_type(type, []<class T>(T) {
-    return std::vector<Check>{{"axpy", axpy<T>},
-                              {"dot, nrm2, amax", reductions<T>},
-                              {"gemv, symv", gemv<T>},
-                              {"trsv", [] { return solve_error<T>(601, 1); }},
-                              {"gemm", gemm<T>},
-                              {"trmm", trmm<T>},
-                              {"trsm", [] { return solve_error<T>(301, 75); }}};
+    return std::vector<Check>{
+        {"axpy", axpy<T>},       {"dot, nrm2, amax", reductions<T>},
+        {"gemv, symv", gemv<T>}, {"trsv", [] { return solve_error<T>(601, 1); }},
+        {"gemm", gemm<T>},       {"gemm_batch", gemm_batch<T>},
+        {"trmm", trmm<T>},       {"trsm", [] { return solve_error<T>(301, 75); }}};
   });
 }
 

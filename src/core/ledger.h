@@ -46,7 +46,7 @@ struct Tally {
 struct Ledger {
   struct Entry {
     std::uint64_t key;
-    FixedText<16> routine;
+    FixedText<24> routine;
     FixedText<24> reason;
     bool is_on_device;
     Tally tally;

@@ -2,7 +2,7 @@
 // and for what a failed device call left undone. It takes any view, and leans on the host's gemm.
 #pragma once
 
-#include "core/operation.h"
+#include "core/batch.h"
 #include "host/library.h"
 
 namespace ferryblas::host {
@@ -31,6 +31,10 @@ template <class T>
 void compute(const Library& library, const Elementwise<T>& update);
 template <class T>
 Reduced compute(const Library& library, const Reduction<T>& reduction);
+template <class T>
+void compute(const Library& library, const Batch<T>& batch) {
+  batch.for_each([&](const Product<T>& product) { compute(library, product); });
+}
 
 // c = beta c on the elements that c stores, by the rules of Product.
 template <class T>

@@ -2,6 +2,7 @@
 // count arguments; the types come from the routine's own signature, by way of wire.h.
 #include <cstdint>
 
+#include "netlib/batch.h"
 #include "netlib/level1.h"
 #include "netlib/level2.h"
 #include "netlib/level3.h"
@@ -23,6 +24,10 @@
 #define AFTER_FIRST_12(F, x) AFTER_FIRST_11(F, x), F(11, x)
 #define AFTER_FIRST_13(F, x) AFTER_FIRST_12(F, x), F(12, x)
 #define AFTER_FIRST_14(F, x) AFTER_FIRST_13(F, x), F(13, x)
+#define AFTER_FIRST_15(F, x) AFTER_FIRST_14(F, x), F(14, x)
+#define AFTER_FIRST_16(F, x) AFTER_FIRST_15(F, x), F(15, x)
+#define AFTER_FIRST_17(F, x) AFTER_FIRST_16(F, x), F(16, x)
+#define AFTER_FIRST_18(F, x) AFTER_FIRST_17(F, x), F(17, x)
 #define DROP_FIRST(first, ...) __VA_ARGS__
 #define WITHOUT_FIRST(...) DROP_FIRST(__VA_ARGS__)
 

@@ -64,6 +64,8 @@ CZ(MATRIX, hpr2, 9, spr2)
 
 SDCZ(MATRIX, gemm, 14, gemm)
 CZ(MATRIX, gemm3m, 14, gemm)
+SDCZ(MATRIX, gemm_batch, 16, gemm_batch)
+SDCZ(MATRIX, gemm_batch_strided, 18, gemm_batch_strided)
 SDCZ(MATRIX, gemmtr, 14, gemmtr)
 SDCZ(MATRIX, gemmt, 14, gemmtr)
 SDCZ(MATRIX, symm, 13, symm)

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "netlib/level1.h"
+#include "netlib/list.h"
 #include "route/log.h"
 
 namespace ferryblas::netlib {
@@ -30,6 +31,15 @@ struct ByValue<Int, Flag> {
   using Type = int;
   static Flag read(Type number) { return flag_from_number<Flag>(number); }
 };
+template <class Int, class Value>
+struct ByValue<Int, List<Value>> {
+  using Type = const typename ByValue<Int, Value>::Type*;
+  static List<Value> read(Type entries) {
+    return {entries, [](const void* data, Index i) {
+              return ByValue<Int, Value>::read(static_cast<Type>(data)[i]);
+            }};
+  }
+};
 
 // Fortran. The lengths of its characters follow the last argument, and are not needed.
 template <class Int, class Value>
@@ -44,6 +54,15 @@ requires std::is_enum_v<Flag>
 struct ByReference<Int, Flag> {
   using Type = const char*;
   static Flag read(Type letter) { return static_cast<Flag>(upper_case(*letter)); }
+};
+template <class Int, class Value>
+struct ByReference<Int, List<Value>> {
+  using Type = typename ByReference<Int, Value>::Type;
+  static List<Value> read(Type entries) {
+    return {entries, [](const void* data, Index i) {
+              return ByReference<Int, Value>::read(static_cast<Type>(data) + i);
+            }};
+  }
 };
 
 template <template <class, class> class Convention, class Int, class Function>

@@ -52,7 +52,7 @@ Index Multiplier::packed_bytes(Side side, Index rows, Index depth) const {
 }
 
 Packed Multiplier::packed(device::Memory buffer, Side side, Index depth) const {
-  return {buffer, side, parts(type_), {round_up(depth * parts(type_), shape_.slice()), 0, 0}};
+  return {buffer, side, parts(type_), {in_whole_slices(depth) * parts(type_), 0, 0}};
 }
 
 std::optional<device::Launch> Multiplier::pad(const Packed& end, Index rows) const {
@@ -77,6 +77,11 @@ device::GroupKernel Multiplier::edge_kernel() const {
 
 device::GroupKernel Multiplier::solve_kernel() const {
   return device_.kernel({"packed", layout_file(shape_), "solve"}, type_, "solve", 256,
+                        defines_ + " -DLAYOUT_ONLY");
+}
+
+device::GroupKernel Multiplier::layers_kernel() const {
+  return device_.kernel({"packed", layout_file(shape_), "pack_layers"}, type_, "pack_layers", 256,
                         defines_ + " -DLAYOUT_ONLY");
 }
 

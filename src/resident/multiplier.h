@@ -61,6 +61,9 @@ class Multiplier {
     return ceil_div(rows * parts(type_), shape_.tile_m()) * ceil_div(cols, shape_.tile_n());
   }
 
+  Index in_whole_slices(Index depth) const {
+    return round_up(depth, shape_.slice() / parts(type_));
+  }
   Index packed_bytes(Side side, Index rows, Index depth) const;
   Packed packed(device::Memory buffer, Side side, Index depth) const;
 
@@ -69,6 +72,18 @@ class Multiplier {
     const device::Extents squares = {ceil_div(source.rows, pack_side),
                                      ceil_div(source.cols, pack_side)};
     return pack_.on(squares).with(source, factor, to, std::int32_t{to.side == Side::left});
+  }
+
+  // Packs so many dense matrices like `source`, which lie one after another, side by side along k.
+  // Zeros bring each to whole slices.
+  template <class T>
+  device::Launch pack_layers(const Resident<T>& source, T factor, const Packed& to,
+                             Index layers) const {
+    const device::GroupKernel kernel = layers_kernel();
+    const Index depth = in_whole_slices(source.cols);
+    return kernel.on({ceil_div(source.rows * depth, kernel.group), layers})
+        .with(source, factor, to, std::int32_t{to.side == Side::left},
+              static_cast<std::int32_t>(depth));
   }
 
   // Zeroes the rest of the rows' last slice, if `end` leaves any.
@@ -135,6 +150,7 @@ class Multiplier {
   std::array<std::int32_t, 3> in_reals(const Sum& sum) const;
   device::GroupKernel edge_kernel() const;
   device::GroupKernel solve_kernel() const;
+  device::GroupKernel layers_kernel() const;
 
   device::Device& device_;
   Type type_;

@@ -114,6 +114,13 @@ bool is_all_of(const Elementwise<T>& whole, const Elementwise<T>& part) {
   return has_same_extents(whole.y, part.y) && whole.kind == part.kind;
 }
 
+template <class T>
+void compute_on_host(const Call& call, const Unfinished<T>& unfinished) {
+  for (const auto& part : unfinished) {
+    std::visit([&](const auto& rest) { host::compute(*call.link.library, rest); }, part);
+  }
+}
+
 template <template <class> class Operation, class T>
 void route_operation(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
   Unfinished<T> unfinished;
@@ -122,11 +129,22 @@ void route_operation(Call& call, Shape shape, const Operation<T>& operation, Tas
     const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
     const bool never_began = unfinished.empty();
     if (never_began || (only != nullptr && is_all_of(operation, *only))) return on_host();
-    for (const auto& part : unfinished) {
-      std::visit([&](const auto& rest) { host::compute(*call.link.library, rest); }, part);
-    }
+    compute_on_host(call, unfinished);
   };
   take_better_way(call, shape, work_of(operation), {on_host, on_device, finish});
+}
+
+template <class T>
+void route_operation(Call& call, Shape shape, const Batch<T>& batch, Task on_host) {
+  std::optional<Batch<T>> rest;
+  Unfinished<T> unfinished;
+  const auto on_device = [&] { stream::run(rest.emplace(batch), unfinished); };
+  const auto finish = [&] {
+    if (!rest) return on_host();
+    compute_on_host(call, unfinished);
+    host::compute(*call.link.library, *rest);
+  };
+  take_better_way(call, shape, work_of(batch), {on_host, on_device, finish});
 }
 
 template <class T>
@@ -161,6 +179,7 @@ void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task 
 
 #define INSTANTIATE(T)                                                 \
   template void route_call(Call&, Shape, const Product<T>&, Task);     \
+  template void route_call(Call&, Shape, const Batch<T>&, Task);       \
   template void route_call(Call&, Shape, const Solve<T>&, Task);       \
   template void route_call(Call&, Shape, const Elementwise<T>&, Task); \
   template void route_call(Call&, Shape, const Reduction<T>&, Task);

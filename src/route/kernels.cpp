@@ -39,6 +39,11 @@ void rehearse(Kernels wanted, T /*type*/) {
   if ((wanted & kernels::product) != 0) {
     stream::run(Product<T>{1, a.view(), a.view(), 0, b.view()}, unfinished);
   }
+  if ((wanted & kernels::batch) != 0) {
+    const Product<T> p{1, a.view(), a.view(), 0, b.view()};
+    Batch<T> one{{{p, {&p.a.data}, {&p.b.data}, {&p.c.data}, {0, 1}}}};
+    stream::run(one, unfinished);
+  }
   if ((wanted & kernels::triangle) != 0) {
     stream::run(Product<T>{1, a.view(upper_triangle), b.view(), 0, b.view()}, unfinished);
     lapack::trtri(Sample<T>(order).view(lower_triangle));

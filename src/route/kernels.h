@@ -16,7 +16,8 @@ inline constexpr Kernels cholesky = 16;
 inline constexpr Kernels qr = 32;
 inline constexpr Kernels eigen = 64;
 inline constexpr Kernels svd = 128;
-inline constexpr Kernels all = 255;
+inline constexpr Kernels batch = 256;
+inline constexpr Kernels all = 511;
 }  // namespace kernels
 
 // Has them built, by making a small call for each set. Nothing else is sure to take just the

@@ -15,9 +15,9 @@ double host_traffic(const Work& work) { return real(work.bytes_in + 2 * work.byt
 double device_arithmetic(const Work& work, const Machine& machine) {
   const double at_full_rate = real(work.operations) / machine.device.multiply;
   if (!work.is_level3) return at_full_rate;
-  const double tiles = real(ceil_div(work.rows, tile) * ceil_div(work.cols, tile));
+  const double tiles = real(work.outputs() * ceil_div(work.rows, tile) * ceil_div(work.cols, tile));
   const double paid_for = std::max(tiles, machine.compute_units) * tile * tile;
-  return at_full_rate * paid_for / real(work.rows * work.cols);
+  return at_full_rate * paid_for / real(work.outputs() * work.rows * work.cols);
 }
 
 double operations(Type type, Index terms) {
@@ -76,7 +76,8 @@ double host_seconds(const Work& work, const Machine& machine) {
   constexpr double bandwidth_of_a_core = 12e9;
   const double bandwidth =
       std::min(2 * machine.device.copy, machine.host_threads * bandwidth_of_a_core);
-  const double terms = real(work.operations) / real(2 * parts(work.type) * parts(work.type));
+  const double terms =
+      real(work.operations) / real(2 * parts(work.type) * parts(work.type) * work.outputs());
   const double efficiency = work.is_level3 ? host_efficiency(terms, machine.host_threads) : 1;
   return std::hypot(real(work.operations) / (machine.host_multiply * efficiency),
                     host_traffic(work) / bandwidth);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/operation.h"
+#include "core/batch.h"
 #include "route/effort.h"
 
 namespace ferryblas::route {
@@ -22,8 +22,12 @@ struct Work {
   unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
   std::optional<Effort> effort = {};  // of a LAPACK routine
   bool has_triangle = false;          // as a factor, or to solve with
+  Index batched = 0;  // about how many outputs of these rows and columns a batch has
+
+  Index outputs() const { return std::max<Index>(batched, 1); }
 
   Kernels kernels() const {
+    if (batched > 0) return kernels::product | kernels::batch;
     if (effort) return kernels::product | kernels::triangle | effort->kernels;
     return !is_level3 ? kernels::vectors
                       : kernels::product | (has_triangle ? kernels::triangle : 0);
@@ -73,6 +77,33 @@ Work work_of(const Product<T>& p) {
           .cols = p.c.cols,
           .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0}),
           .has_triangle = is_triangle(p.a) || is_triangle(p.b)};
+}
+
+// The shape is that of the group with most to do.
+template <class T>
+Work work_of(const Batch<T>& batch) {
+  Work sum;
+  Work leading;
+  Index most = 0;
+  for (const Group<T>& group : batch.groups) {
+    const Work each = work_of(group.pattern);
+    const Index size = group.members.size();
+    sum.operations += size * each.operations;
+    sum.bytes_in += size * each.bytes_in;
+    sum.bytes_out += size * each.bytes_out;
+    if (size * each.operations <= most) continue;
+    most = size * each.operations;
+    leading = each;
+  }
+  return {.type = type_of<T>,
+          .is_level3 = true,
+          .operations = sum.operations,
+          .bytes_in = sum.bytes_in,
+          .bytes_out = sum.bytes_out,
+          .rows = leading.rows,
+          .cols = leading.cols,
+          .variant = leading.variant,
+          .batched = sum.operations / std::max<Index>(leading.operations, 1)};
 }
 
 template <class T>

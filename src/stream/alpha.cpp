@@ -20,6 +20,11 @@ int extreme_exponent(T alpha) {
 
 }  // namespace
 
+template <class T>
+bool is_extreme(T alpha) {
+  return extreme_exponent(alpha) != 0;
+}
+
 // A power of two that leaves an operand in range makes every term what it truly is. Failing that,
 // the reference's order is as good as any: it scales the second factor of a column-major product
 // if the first lies by columns, and otherwise the sum.
@@ -67,6 +72,7 @@ Unfinished<T> steps_of(const Solve<T>& system) {
 }
 
 #define INSTANTIATE(T)                                                  \
+  template bool is_extreme(T);                                          \
   template std::array<AlphaSplit<T>, 2> split_alpha(const Product<T>&); \
   template Unfinished<T> steps_of(const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)

@@ -15,6 +15,9 @@ struct AlphaSplit {
   T rest = 1;
 };
 
+template <class T>
+bool is_extreme(T alpha);
+
 // For the first term and the second, which agree on the sum's factor.
 template <class T>
 std::array<AlphaSplit<T>, 2> split_alpha(const Product<T>& product);

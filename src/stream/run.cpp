@@ -7,6 +7,7 @@
 #include "stream/reduction.h"
 #include "stream/remainder.h"
 #include "stream/solve.h"
+#include "stream/stacks.h"
 #include "stream/stream.h"
 
 namespace ferryblas::stream {
@@ -136,6 +137,26 @@ void run(const Elementwise<T>& update, Unfinished<T>& unfinished) {
 }
 
 template <class T>
+void run(Batch<T>& batch, Unfinished<T>& unfinished) {
+  const device::DriverUse use;
+  Context& context = Context::serving(type_of<T>);
+  Index bytes = 0;
+  batch.for_each([&](const Product<T>& p) {
+    refuse_subnormals<T>(context.device().description(), {p.a, p.b}, {p.alpha});
+    bytes += bytes_of(p.a, p.b, p.c);
+  });
+  {
+    Job job(context, bytes);
+    const Multiplier& multiplier = multiplier_for(job, type_of<T>);
+    job.count_launches();
+    job.run_to_fit([&] { multiply_in_stacks(job, multiplier, batch); });
+  }
+  for (Group<T>& group : batch.groups) {
+    while (!group.members.empty()) run(group[group.members.begin++], unfinished);
+  }
+}
+
+template <class T>
 Reduced run(const Reduction<T>& reduction) {
   const device::DriverUse use;
   Context& context = Context::serving(reduction.kind == Fold::wide_dot ? Type::d : type_of<T>);
@@ -151,6 +172,7 @@ std::uint64_t kernel_launches() { return runtime::kernel_launches(); }
   template void run(const Product<T>&, Unfinished<T>&);     \
   template void run(const Solve<T>&, Unfinished<T>&);       \
   template void run(const Elementwise<T>&, Unfinished<T>&); \
+  template void run(Batch<T>&, Unfinished<T>&);             \
   template Reduced run(const Reduction<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/operation.h"
+#include "core/batch.h"
 
 namespace ferryblas::stream {
 
@@ -19,6 +19,10 @@ template <class T>
 void run(const Elementwise<T>& update, Unfinished<T>& unfinished);
 template <class T>
 Reduced run(const Reduction<T>& reduction);
+
+// The same for a batch, whose products leave it as they are done or pass to `unfinished`.
+template <class T>
+void run(Batch<T>& batch, Unfinished<T>& unfinished);
 
 // What the device route achieves on this machine, in seconds, bytes and real operations.
 struct Rates {

@@ -35,6 +35,8 @@ NETLIB = {name for name in exports(REFERENCE) if not name.endswith("sub_")}
 EXTENSIONS = set().union(
     *(typed(f"cblas_{{}}{stem}") for stem in ["axpby", "gemmt", "gemmtr", "omatcopy"]),
     *(typed(f"{{}}{stem}_") for stem in ["axpby", "gemmt", "gemmtr"]),
+    *(typed(f"cblas_{{}}gemm_batch{form}") for form in ["", "_strided"]),
+    *(typed(f"{{}}gemm_batch{form}_") for form in ["", "_strided"]),
     *(typed(f"cblas_i{{}}{stem}") for stem in ["amin", "max", "min"]),
     *(typed(f"cblas_{{}}{stem}", "c z") for stem in ["dotc", "dotu", "gemm3m"]),
     typed("{}gemm3m_", "c z"),

@@ -108,6 +108,10 @@ SCENARIO(faults_in_gemm) {
   expect_one_warning([] { fail_each_call(gemm(380, 260, 24, 1), gemm(380, 260, 24, 2), true); });
 }
 
+SCENARIO(faults_in_a_batch) {
+  expect_one_warning([] { fail_each_call(gemm_batch(30, 14, 1), gemm_batch(30, 14, 2), true); });
+}
+
 SCENARIO(faults_in_trmm) {
   expect_one_warning([] { fail_each_call(trmm(260, 40, 1), trmm(260, 40, 2), true); });
 }

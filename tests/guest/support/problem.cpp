@@ -51,6 +51,18 @@ Problem gemm(int m, int n, int k, int seed) {
           }};
 }
 
+// The products share their a, so together they are one wide product.
+Problem gemm_batch(int n, int count, int seed) {
+  const Numbers a = whole_numbers(n * n, 3 * seed);
+  const Numbers b = whole_numbers(n * n * count, 3 * seed + 1);
+  const Numbers c = whole_numbers(n * n * count, 3 * seed + 2);
+  return {"dgemm_batch_strided", c, product(2, a, b, 3, c, n), [=](double* output) {
+            cblas_dgemm_batch_strided(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 2,
+                                      a.data(), n, 0, b.data(), n, n * n, 3, output, n, n * n,
+                                      count);
+          }};
+}
+
 Problem trmm(int m, int n, int seed) {
   const Numbers a = whole_numbers(m * m, 2 * seed);
   const Numbers b = whole_numbers(m * n, 2 * seed + 1);

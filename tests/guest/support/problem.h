@@ -24,6 +24,7 @@ struct Problem {
 // Each seed gives other numbers. Whatever updates its output does so in a way that shows if any
 // part is done twice.
 Problem gemm(int m, int n, int k, int seed = 0);
+Problem gemm_batch(int n, int count, int seed = 0);
 Problem trmm(int m, int n, int seed = 0);
 Problem trsm(int m, int n, int seed = 0);
 Problem gemv(int m, int n, int seed = 0);
@@ -31,7 +32,7 @@ Problem tbsv(int n, int seed = 0);
 Problem axpy(int n, int seed = 0);
 Problem dot(int n, int seed = 0);
 
-// One of each of those but trmm and tbsv.
+// One of each of those but the batch, trmm and tbsv.
 std::vector<Problem> assortment(int size, int seed = 0);
 
 inline std::uint64_t calls_on(ferryblas_route route) {
