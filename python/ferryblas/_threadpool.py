@@ -20,7 +20,10 @@ def register() -> None:
             return int(request("threads")[0][0])
 
         def set_num_threads(self, count: int) -> None:
-            set_setting("threads", max(count, 1))
+            # A limit ends with a call for the former count, and the default must then hold again.
+            set_setting("threads", "")
+            if count != self.get_num_threads():
+                set_setting("threads", max(count, 1))
 
         def get_version(self) -> str:
             return request("version")[0][0]

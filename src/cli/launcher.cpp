@@ -33,7 +33,7 @@ constexpr std::array flags{
     Flag{"device", "INDEX|NAME", "The OpenCL device, as `ferryblas info` lists it (the best GPU)"},
     Flag{"host_blas", "PATH|none", "The BLAS for calls that stay on the host (the program's own)"},
     Flag{"device_memory", "SIZE", "The most device memory to use, such as 2G (a share of it)"},
-    Flag{"threads", "NUMBER", "Threads that copy to and from the device (by CPU affinity)"},
+    Flag{"threads", "NUMBER", "Threads that copy to and from the device (as the host BLAS has)"},
     Flag{"on_error", "host|throw", "What a call does when the device fails (host)"},
     Flag{"log", "summary|calls", "Report on stderr where calls went (silent)"},
 };

@@ -14,7 +14,7 @@ std::filesystem::path config_folder();
 
 inline constexpr std::size_t largest_text_file = 1 << 20;
 
-// The whole file, if it can be read, is not too large, and no other user could have written it.
+// The whole file, if it can be read, is not too large, is ours, and not everyone may write it.
 std::optional<std::string> read_private_file(const std::filesystem::path& path,
                                              std::size_t most_bytes = largest_text_file);
 

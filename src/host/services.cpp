@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 
 #include "core/settings.h"
 #include "host/link.h"
@@ -15,10 +16,15 @@ namespace {
 
 constinit Registry<Service> known;
 
+// The loader keeps a path as it found it, with the "../.." of a module's RUNPATH.
+std::string tidy(const std::filesystem::path& path) {
+  return path.is_absolute() ? path.lexically_normal() : path;
+}
+
 }  // namespace
 
 std::string Service::line() const {
-  return "ferryblas host of " + module + ": " + host + " (" + remark + ")\n";
+  return "ferryblas host of " + tidy(module) + ": " + tidy(host) + " (" + remark + ")\n";
 }
 
 void note_service(const Link& link, std::string host, std::string remark) {

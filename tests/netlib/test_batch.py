@@ -143,8 +143,10 @@ def test_in_the_simulator():
 
 @pytest.mark.parametrize(
     ("is_strided", "position", "value"),
-    [(False, 2, 0), (False, 5, -1), (False, 9, 1), (False, 15, -1), (False, 16, -1)]
-    + [(True, 10, -1), (True, 16, 1), (True, 17, 0), (True, 18, -1)],
+    [
+        *((False, *bad) for bad in [(2, 0), (5, -1), (9, 1), (15, -1), (16, -1)]),
+        *((True, *bad) for bad in [(10, -1), (16, 1), (17, 0), (18, -1)]),
+    ],
 )
 def test_a_bad_argument_leaves_every_group_alone(is_strided, position, value, capfd):
     groups = [Group(2, 3, 3, 3)] * (1 if is_strided else 2)

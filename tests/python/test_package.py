@@ -160,7 +160,12 @@ ferryblas.enable(mode="device", threads=4)
 assert (ours["user_api"], ours["num_threads"], helpers()) == ("blas", 4, 3)
 with threadpool_limits(2, user_api="blas"):
     assert helpers() == 1
-assert helpers() == 3"""
+assert helpers() == 3
+
+ferryblas.enable(threads="")
+with threadpool_limits(1, user_api="blas"):
+    assert helpers() == 0
+assert ferryblas.info().settings["threads"] == ''"""
     python(script, interpreter=python_of("notebook"))
 
 

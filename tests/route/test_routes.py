@@ -82,10 +82,13 @@ def test_one_large_call_loads_no_driver(process, gpu):
 
 def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, tmp_path):
     slow_host = slowed(REFERENCE, tmp_path)
-    snippet = UNTIL_LOOKED + """
+    snippet = (
+        UNTIL_LOOKED
+        + """
 assert blas.ferryblas_device_name() and blas.ferryblas_kernel_launches() == 0
 for n in 256, 256, 8: dgemm(n)
 assert blas.ferryblas_kernel_launches()"""
+    )
     first = verdicts(process(snippet, **gpu, **slow_host))
     assert first == ["host (cold start)"] * 2 + ["device (faster)"] * 2 + ["host (small)"]
 
@@ -94,10 +97,13 @@ assert blas.ferryblas_kernel_launches()"""
 
 
 def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, tmp_path):
-    snippet = UNTIL_LOOKED + """
+    snippet = (
+        UNTIL_LOOKED
+        + """
 built = set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))
 dgemm(256)
 assert built and built == set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))"""
+    )
     assert verdicts(process(snippet, **gpu, **slowed(REFERENCE, tmp_path)))[-1] == "device (faster)"
 
 
