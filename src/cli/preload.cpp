@@ -13,15 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The link is to the folder, because the library looks beside itself for the files that it needs.
 fs::path preloadable_name(const fs::path& library) {
   if (fits_in_preload(library)) return library;
-  fs::path link = folder_for(library.native()) / library.filename();
+  const fs::path link = folder_for(library.native()) / "lib";
   std::error_code error;
-  fs::create_symlink(library, link, error);
+  fs::create_directory_symlink(library.parent_path(), link, error);
   if (error && error != std::errc::file_exists) {
     throw fs::filesystem_error("cannot link to the library", link, error);
   }
-  return link;
+  return link / library.filename();
 }
 
 // It ends the program unless it is the first library.

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,7 +42,7 @@ bool holds_loader_lock() {
   void* symbol = nullptr;
   if (dladdr1(record, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return false;
   const std::size_t size = static_cast<const ElfW(Sym)*>(symbol)->st_size;
-  const pid_t self = gettid();
+  const auto self = static_cast<pid_t>(syscall(SYS_gettid));
   for (std::size_t at = 0; at + sizeof(pthread_mutex_t) <= size; at += alignof(pthread_mutex_t)) {
     const auto& mutex = reinterpret_cast<const pthread_mutex_t*>(record + at)->__data;
     if (mutex.__owner == self && mutex.__kind == PTHREAD_MUTEX_RECURSIVE && mutex.__count > 0) {

@@ -1,5 +1,6 @@
 #include "device/driver_use.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -87,7 +88,7 @@ void precede_all_at_exit() {
   static constinit thread_local bool is_known = false;
   if (std::exchange(is_known, true)) return;
   // The main thread's objects are destroyed only by exit, and before it does anything else.
-  if (gettid() == getpid()) {
+  if (syscall(SYS_gettid) == getpid()) {
     thread_local const Sentinel sentinel;
     never_outlive_the_program();
   }

@@ -1,5 +1,6 @@
 #include "runtime/scheduler.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace ferryblas::runtime {
@@ -269,7 +270,7 @@ void Scheduler::wait_for_oldest() {
 Copy Scheduler::timed(Copy copy, const char* name) {
   if (options_.timeline == nullptr) return copy;
   return [this, name, copy = std::move(copy)](std::byte* pinned, Range bytes) {
-    thread_local const std::string track = "thread " + std::to_string(gettid());
+    thread_local const std::string track = "thread " + std::to_string(syscall(SYS_gettid));
     const auto start = Clock::now();
     copy(pinned, bytes);
     const auto end = Clock::now();

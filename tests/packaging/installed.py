@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness import ON_DEVICE, ROOT, assert_reached_kernels, python_of, run
+from harness import ON_DEVICE, ROOT, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
 
 CLIENT = Path(__file__).parent / "client"
 CONTRACT = [
@@ -29,3 +29,19 @@ def assert_complete_and_runs_the_demo(prefix):
     demo = [python_of("numpy2"), ROOT / "bench/programs/numpy_product.py", "--size", 200]
     table = run(*demo, env={"PATH": prefix / "bin"}, cwd=prefix).stdout
     assert re.search(r"^ferryblas run .* [1-9]\d*$", table, re.MULTILINE)
+
+
+def pip_install(requirement, folder, env=None):
+    """Makes the folder a virtual environment that holds the requirement, NumPy and SciPy."""
+    run(SYSTEM_PYTHON, "-m", "venv", folder)
+    install = [folder / "bin/pip", "install", "--no-compile"]
+    run(*install, "--constraint", ROOT / "scripts/requirements/numpy2.txt", "numpy", "scipy")
+    run(*install, "--no-cache-dir", requirement, env=env)
+
+
+def assert_enable_works(folder, *launcher):
+    """Gives the files that the process had mapped at its end."""
+    program = Path(__file__).parent / "enable_late.py"
+    result = run(*launcher, folder / "bin/python", "-I", program, cwd=folder)
+    assert_reached_kernels(result.stderr, "dgemm dgesv dgetrf dsyevd dsyevr")
+    return set(map(Path, result.stdout.splitlines()))

@@ -1,10 +1,12 @@
 """`pip install`, of a wheel and of a git URL."""
 
+import os
+import shlex
 import shutil
 
 import pytest
-from harness import ROOT, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
-from installed import assert_complete_and_runs_the_demo
+from harness import ROOT, python_of, run
+from installed import assert_complete_and_runs_the_demo, assert_enable_works, pip_install
 
 
 @pytest.fixture
@@ -22,20 +24,8 @@ def git_url(tmp_path):
     return f"git+{clone.as_uri()}"
 
 
-def assert_enable_works(folder):
-    script = """import numpy, ferryblas
-ferryblas.enable(mode="device")
-a = numpy.full((8, 8), 2.0)
-assert (a @ a.copy() == 32).all()
-print(ferryblas.summary())"""
-    env = {"PYTHONPATH": next(python_of("numpy2").parents[1].glob("lib/*/site-packages"))}
-    summary = run(folder / "bin/python", "-Bc", script, env=env, cwd=folder).stdout
-    assert_reached_kernels(summary, "dgemm")
-
-
-def check_install(requirement, folder):
-    run(SYSTEM_PYTHON, "-m", "venv", folder)
-    run(folder / "bin/pip", "install", "--no-cache-dir", requirement)
+def check_install(requirement, folder, env=None):
+    pip_install(requirement, folder, env)
     assert_complete_and_runs_the_demo(folder)
     assert_enable_works(folder)
     run(folder / "bin/pip", "uninstall", "--yes", "ferryblas")
@@ -50,3 +40,17 @@ def test_a_built_wheel(tmp_path):
 
 def test_straight_from_git(git_url, tmp_path):
     check_install(git_url, tmp_path / "env")
+
+
+def test_from_git_with_cached_objects(git_url, tmp_path):
+    """pip's clone has a new path each time, so a compiler cache is shown the checkout's sources."""
+    cache = os.environ.get("CMAKE_CXX_COMPILER_LAUNCHER", "")
+    launcher = tmp_path / "launcher"
+    launcher.write_text(f"""#!/bin/bash
+clone=${{PWD%/*}} checkout={shlex.quote(str(ROOT))}
+for folder in src include; do set -- "${{@/"$clone/$folder"/"$checkout/$folder"}}"; done
+exec {cache} "$@"
+""")
+    launcher.chmod(0o755)
+    env = {"CMAKE_CXX_COMPILER_LAUNCHER": launcher, "SKBUILD_BUILD_DIR": "build"}
+    check_install(git_url, tmp_path / "env", env)
