@@ -108,7 +108,8 @@ Tuning load_tuning(const device::Description& device) {
       throw Error("it is larger than 1 MiB");
     }
     const auto text = read_private_file(path);
-    if (!text) throw Error("it cannot be read, belongs to another user, or may be written by everyone");
+    if (!text)
+      throw Error("it cannot be read, belongs to another user, or may be written by everyone");
     return parse_profile(*text, device);
   } catch (const Error& error) {
     std::fprintf(stderr, "ferryblas: %s is ignored: %s. `ferryblas tune` writes a new one.\n",
