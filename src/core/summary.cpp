@@ -16,8 +16,7 @@ std::string quotient(__int128 amount, std::int64_t unit, int decimals) {
   std::int64_t scale = 1;
   for (int i = 0; i < decimals; ++i) scale *= 10;
   const auto scaled = static_cast<std::int64_t>(amount * scale / std::max<std::int64_t>(unit, 1));
-  const std::string whole =
-      std::string(scaled < 0 ? "-" : "") + std::to_string(std::abs(scaled) / scale);
+  std::string whole = std::string(scaled < 0 ? "-" : "") + std::to_string(std::abs(scaled) / scale);
   if (decimals == 0) return whole;
   return whole + '.' + std::to_string(scale + std::abs(scaled) % scale).substr(1);
 }

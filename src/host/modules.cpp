@@ -106,10 +106,11 @@ void* next_in_global_scope(const char* symbol) {
 void* next_in_local_scope(const char* symbol, const void* caller) {
   // A definition that comes before ours has passed the call on to us.
   const void* before_us = are_we_global() ? first_in_global_scope(symbol) : nullptr;
-  const auto lineage = lineage_of(caller);
-  for (auto object = lineage.rbegin(); object != lineage.rend(); ++object) {
-    std::vector<std::string> scopes{object->path};
-    scopes.insert(scopes.end(), object->needed.begin(), object->needed.end());
+  auto lineage = lineage_of(caller);
+  std::ranges::reverse(lineage);
+  for (const auto& object : lineage) {
+    std::vector<std::string> scopes{object.path};
+    scopes.insert(scopes.end(), object.needed.begin(), object.needed.end());
     for (const std::string& scope : scopes) {
       void* found = Module::if_loaded(scope.c_str()).find(symbol);
       if (found != nullptr && found != before_us && !is_ours(found)) return found;

@@ -31,8 +31,8 @@ void note_service(const Link& link, std::string host, std::string remark) {
   // Such a caller is as a rule a foreign-function layer, and has the default host.
   if (!link.has_slot && link.next == nullptr) return;
   const std::string module = Module::holding(link.caller).path();
-  const Service service{module.empty() ? program_invocation_name : module, std::move(host),
-                        std::move(remark)};
+  Service service{module.empty() ? program_invocation_name : module, std::move(host),
+                  std::move(remark)};
   known.find_or_add([&](const Service& other) { return other == service; },
                     [&] {
                       if (settings().log == Log::calls) {

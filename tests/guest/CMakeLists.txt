@@ -31,6 +31,8 @@ if(BLAS64_LIBRARY)  # without it, its test fails
 endif()
 add_pytest(guest_hosts FILE test_hosts.py)
 add_pytest(guest_runtime FILE test_runtime.py)
+# That test compiles it as a user would. This tells clang-tidy how.
+add_library(guest_catch OBJECT EXCLUDE_FROM_ALL programs/catch.cpp)
 
 # The scenarios, the shim and the whole library as one program, which its test builds.
 function(add_sanitized_test name sanitizers)
