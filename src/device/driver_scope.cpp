@@ -133,11 +133,15 @@ void run_in_driver_scope(const std::function<void()>& work) {
   std::exception_ptr failure;
   try {
     start_thread("ferryblas build", [&] {
+      // LLVM may give the thread a signal stack from the heap, which a sanitizer would unmap.
+      stack_t signal_stack{};
+      sigaltstack(nullptr, &signal_stack);
       try {
         work();
       } catch (...) {
         failure = std::current_exception();
       }
+      sigaltstack(&signal_stack, nullptr);
     }).join();
   } catch (const std::system_error&) {
     throw Unavailable("the process may start no thread for the OpenCL driver");

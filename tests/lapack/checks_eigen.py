@@ -95,7 +95,8 @@ def syev(lapack, n):
 @check
 def syevd(lapack, n):
     a = hermitian(lapack, n)
-    assert_eigenpairs(lapack, a, *solve(lapack, a, lapack.pick("NVV"), lapack.pick("LU")))
+    for jobz in "NV":
+        assert_eigenpairs(lapack, a, *solve(lapack, a, jobz, lapack.pick("LU")))
 
 
 @check

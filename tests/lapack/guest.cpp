@@ -112,8 +112,9 @@ struct System {
   double rcond = 0;
 };
 
-// How often a routine makes each OpenCL call.
+// How often a routine makes each OpenCL call, once the device is open and its kernels are checked.
 std::map<std::string, int> calls_of(const std::string& routine, System system) {
+  EXPECT(!System(system).solve(routine));
   std::map<std::string, int> calls;
   const shim::Intercept count([&](std::string_view call) { return ++calls[std::string(call)], 0; });
   EXPECT(!system.solve(routine));
@@ -124,7 +125,6 @@ std::map<std::string, int> calls_of(const std::string& routine, System system) {
 void fail_calls_of(const std::string& routine) {
   const std::array starts{System(131, 1), System(131, 2)};
   const std::array answers{starts[0].solved_by_host(routine), starts[1].solved_by_host(routine)};
-  calls_of(routine, starts[0]);
   int errors = 0;
   for (const auto& [call, count] : calls_of(routine, starts[1])) {
     const std::string message_start = std::string(routine).append("_: ").append(call);

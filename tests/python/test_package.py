@@ -155,17 +155,17 @@ def helpers():
     names = [task.read_text() for task in Path("/proc/self/task").glob("*/comm")]
     return sum(name.startswith("ferryblas copy") for name in names)
 
-ferryblas.enable(mode="device", threads=4)
-[ours] = [pool for pool in threadpool_info() if pool["internal_api"] == "ferryblas"]
-assert (ours["user_api"], ours["num_threads"], helpers()) == ("blas", 4, 3)
-with threadpool_limits(2, user_api="blas"):
-    assert helpers() == 1
-assert helpers() == 3
-
-ferryblas.enable(threads="")
+# A thread that has started stays, so the counts go upwards.
+ferryblas.enable(mode="device")
 with threadpool_limits(1, user_api="blas"):
     assert helpers() == 0
-assert ferryblas.info().settings["threads"] == ''"""
+assert not ferryblas.info().settings["threads"]
+
+ferryblas.enable(threads=5)
+with threadpool_limits(3, user_api="blas"):
+    assert helpers() == 2
+[ours] = [pool for pool in threadpool_info() if pool["internal_api"] == "ferryblas"]
+assert (ours["user_api"], ours["num_threads"], helpers()) == ("blas", 5, 4)"""
     python(script, interpreter=python_of("notebook"))
 
 

@@ -68,7 +68,13 @@ void fail_each_call(const Problem& problem, const Problem& next, bool writes_in_
   int faults = 0;
   int partly_written = 0;
   for (const auto& [call, count] : calls) {
-    const auto is_it = [&wanted = call](std::string_view made) { return made == wanted; };
+    // An allocation ends with a wait. One that fails only makes the tiles shrink.
+    const auto is_it = [&wanted = call, is_allocating = false](std::string_view made) mutable {
+      is_allocating |= made == "clCreateBuffer";
+      if (!is_allocating) return made == wanted;
+      is_allocating = made != "clWaitForEvents";
+      return false;
+    };
     // How often it waits and flushes varies, so a fault may never strike.
     for (int nth = 0; nth < count; ++nth) {
       for (const bool throws : {true, false}) {
