@@ -2,27 +2,27 @@
 
 import argparse
 import ctypes
-import json
 import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import torch
 
-Times = dict[str, float]
+Call = Callable[[], object]
 
 
-def microseconds(call: Callable[[], object], seconds: float = 0.25) -> float:
+def microseconds(call: Call, seconds: float = 0.03) -> float:
     """The median over batches of about a millisecond."""
     call()
     start = time.perf_counter()
     call()
     count = max(1, int(1e-3 / (time.perf_counter() - start)))
     batches: list[float] = []
-    while len(batches) < 5 or sum(batches) < seconds:
+    while len(batches) < 3 or sum(batches) < seconds:
         start = time.perf_counter()
         for _ in range(count):
             call()
@@ -38,27 +38,22 @@ def check_answers() -> None:
             sys.exit(f"the dots in {dtype} are {answers}")
 
 
-def time_small_calls() -> Times:
+def small_calls() -> dict[str, Call]:
     heads = torch.rand(4, 8, 256, 64)
     vector, tiny, small = torch.rand(100), torch.rand(8, 8), torch.rand(128, 128)
     square = torch.rand(512, 512)
-    times = {
-        "dot 100": microseconds(lambda: torch.dot(vector, vector)),
-        "product 8": microseconds(lambda: tiny @ tiny),
-        "product 128": microseconds(lambda: small @ small),
-        "attention 4x8x256x64": microseconds(
-            lambda: torch.nn.functional.scaled_dot_product_attention(heads, heads, heads)
-        ),
-        "product 512": microseconds(lambda: square @ square, 0.1),
+    attention = torch.nn.functional.scaled_dot_product_attention
+    return {
+        "dot 100": lambda: torch.dot(vector, vector),
+        "product 8": lambda: tiny @ tiny,
+        "product 128": lambda: small @ small,
+        "attention 4x8x256x64": lambda: attention(heads, heads, heads),
+        "product 512": lambda: square @ square,
+        "product 512, 1 thread": lambda: square @ square,
     }
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    times["product 512, 1 thread"] = microseconds(lambda: square @ square, 0.1)
-    torch.set_num_threads(threads)
-    return times
 
 
-def time_large_product(size: int) -> Times:
+def time_large_product(size: int) -> float:
     process = ctypes.CDLL(None)
     has_ferryblas = hasattr(process, "ferryblas_open_device")
     if has_ferryblas and process.ferryblas_open_device(b"d") != 0:
@@ -70,35 +65,61 @@ def time_large_product(size: int) -> Times:
         sys.exit("the large product did not reach the device")
     if not torch.allclose((a @ a).sum(1), (a * a.sum(1)).sum(1), rtol=1e-10):
         sys.exit("the large product is wrong")
-    return {f"double product {size}": elapsed}
+    return elapsed
+
+
+def serve(size: int) -> None:
+    """Times the call that each line of input names."""
+    check_answers()
+    calls, threads = small_calls(), torch.get_num_threads()
+    for name in map(str.strip, sys.stdin):
+        torch.set_num_threads(1 if name.endswith("1 thread") else threads)
+        print(microseconds(calls[name]) if name in calls else time_large_product(size), flush=True)
+
+
+def ask(worker: subprocess.Popen[str], name: str) -> float:
+    time.sleep(0.01)  # for the other worker's threads to fall asleep
+    assert worker.stdin and worker.stdout
+    print(name, file=worker.stdin, flush=True)
+    return float(worker.stdout.readline() or sys.exit(f"{name} failed"))
+
+
+def compare(options: argparse.Namespace) -> None:
+    """The two processes take turns, so that the machine's drift meets both alike."""
+    command = [sys.executable, __file__, *sys.argv[1:], "--serve"]
+    workers = [
+        subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"LD_PRELOAD": preload},
+        )
+        for preload in ("", str(options.library.resolve()))
+    ]
+    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
+    print(f"{'median microseconds':24} {'alone':>11} {'ferryblas':>11} {'ratio':>7}")
+    rounds = dict.fromkeys(small_calls(), options.rounds) | {f"double product {options.size}": 1}
+    for name, count in rounds.items():
+        turns = [[ask(worker, name) for worker in workers] for _ in range(count)]
+        alone, ours = map(statistics.median, zip(*turns, strict=True))
+        print(f"{name:24} {alone:11.2f} {ours:11.2f} {ours / alone:7.3f}", flush=True)
+    for worker in workers:
+        worker.communicate()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--library", help="libferryblas.so; without it, time only this process")
-    parser.add_argument("--size", type=int, default=4096, help="of the large product; 0 for none")
-    parser.add_argument("--rounds", type=int, default=3, help="processes of each kind")
+    parser.add_argument("--library", type=Path, required=True, help="libferryblas.so")
+    parser.add_argument("--size", type=int, default=4096, help="of the large product")
+    parser.add_argument("--rounds", type=int, default=15, help="turns at each small call")
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.library is None:
-        check_answers()
-        times = time_small_calls() | (time_large_product(options.size) if options.size else {})
-        print(json.dumps(times))
-        return
-
-    def measure(preload: str, size: int) -> Times:
-        command = [sys.executable, __file__, "--size", str(size)]
-        env = os.environ | {"LD_PRELOAD": preload}
-        times: Times = json.loads(subprocess.check_output(command, env=env))
-        print("preloaded" if preload else "alone", times, file=sys.stderr)
-        return times
-
-    sizes = [options.size] + [0] * (options.rounds - 1)
-    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads", flush=True)
-    rounds = [(measure("", size), measure(options.library, size)) for size in sizes]
-    print(f"{'best microseconds':24} {'alone':>11} {'ferryblas':>11} {'ratio':>7}")
-    for name in rounds[0][0]:
-        alone, ours = (min(r[i][name] for r in rounds if name in r[i]) for i in (0, 1))
-        print(f"{name:24} {alone:11.2f} {ours:11.2f} {ours / alone:7.3f}")
+    if min(options.size, options.rounds) < 1:
+        parser.error("--size and --rounds must be at least 1")
+    if not options.library.is_file():
+        parser.error(f"there is no {options.library}")
+    serve(options.size) if options.serve else compare(options)
 
 
 if __name__ == "__main__":

@@ -3,14 +3,13 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 
 #include "route/call.h"
 #include "route/call_class.h"
 
 namespace ferryblas::route {
 
-// Takes no lock: threads that race get a call more or fewer out of it.
+// Each thread earns its own, since a shared count would cost a parallel loop more than it saves.
 class Shortcut {
  public:
   static constexpr std::uint64_t calls_granted = 31;
@@ -21,21 +20,21 @@ class Shortcut {
   Shortcut(const host::Link& link, Shape shape)
       : tag_(class_key({reinterpret_cast<std::uintptr_t>(&link)}, shape) & ~calls_granted) {}
 
-  void grant() const { slot().store(tag_ | calls_granted, std::memory_order_relaxed); }
+  void grant() const { slot() = tag_ | calls_granted; }
 
   // Uses up one of the calls, if any is left.
   bool take() const {
-    const std::uint64_t held = slot().load(std::memory_order_relaxed);
+    std::uint64_t& held = slot();
     if (held <= tag_ || held > (tag_ | calls_granted)) return false;
-    slot().store(held - 1, std::memory_order_relaxed);
+    --held;
     return true;
   }
 
  private:
   static_assert(std::has_single_bit(calls_granted + 1), "the count lives in the tag's low bits");
 
-  std::atomic<std::uint64_t>& slot() const {
-    static constinit std::array<std::atomic<std::uint64_t>, 509> table{};
+  std::uint64_t& slot() const {
+    static constinit thread_local std::array<std::uint64_t, 61> table{};
     return table[tag_ % table.size()];
   }
 
