@@ -5,39 +5,60 @@
 // elements before it uses any, to wait for memory only once.
 #define NEAR (GROUP < 32 ? GROUP : 32)
 #define FAR (GROUP / NEAR)
+#define DEPTH (BATCH / COLUMNS)
 
-// dots(j, s) is the dot product of columns 0 and j of `a`, over chunk s of its rows.
+// dots(j, s) is the dot product of columns 0 and j of `a`, over chunk s of its rows. A work-item has
+// a share of COLUMNS columns, which all use the elements of column 0 that it loads.
 GROUP_KERNEL
 void column_dots(global const Scalar* restrict as, View a, int chunk,
                  global Scalar* restrict dots, View d) {
-  local Scalar sums[GROUP];
-  const int id = get_local_id(0), near = id % NEAR, far = id / NEAR;
-  const bool down = a.row_stride == 1;
+  local Scalar shares[COLUMNS][FAR][NEAR + 1];
+  const int id = get_local_id(0), near = id % NEAR, far = id / NEAR, down = a.row_stride == 1;
   const int lanes = down ? NEAR : FAR, lane = down ? near : far;
-  const int s = down ? get_group_id(0) : get_group_id(1);
-  const int j = down ? get_group_id(1) * FAR + far : get_group_id(0) * NEAR + near;
-  const int begin = s * chunk;
-  const bool has_column = j < a.cols;
-  const int end = has_column ? min(begin + chunk, (int)a.rows) : 0;
+  const int breadth = down ? FAR : NEAR, place = down ? far : near;
+  // Every other step goes backwards through memory, and so starts with what is still in the cache.
+  const int minor = get_group_id(0), major = get_group_id(1), last = get_num_groups(1) - 1;
+  const int s = down ? minor : last - major, left = (down ? major : minor) * COLUMNS * breadth;
+  const int end = min((s + 1) * chunk, (int)a.rows);
 
   global const Scalar* x = as + a.offset;
-  global const Scalar* y = x + j * a.col_stride;
-  Scalar sum = from_real(0), xs[BATCH], ys[BATCH];
-  for (int first = begin + lane; first < end; first += BATCH * lanes) {
+  global const Scalar* y[COLUMNS];
+  Scalar sums[COLUMNS];
 #pragma unroll
-    for (int k = 0; k < BATCH; k++) {
+  for (int c = 0; c < COLUMNS; c++) {
+    y[c] = x + min(left + place + c * breadth, (int)a.cols - 1) * a.col_stride;
+    sums[c] = from_real(0);
+  }
+  for (int first = s * chunk + lane; first < end; first += DEPTH * lanes) {
+    Scalar xs[DEPTH], ys[DEPTH][COLUMNS];
+#pragma unroll
+    for (int k = 0; k < DEPTH; k++) {
       const int i = first + k * lanes;
-      xs[k] = i < end ? x[i * a.row_stride] : from_real(0);
-      ys[k] = i < end ? y[i * a.row_stride] : from_real(0);
+      const long at = min(i, end - 1) * a.row_stride;
+      xs[k] = i < end ? x[at] : from_real(0);
+#pragma unroll
+      for (int c = 0; c < COLUMNS; c++) ys[k][c] = y[c][at];
     }
 #pragma unroll
-    for (int k = 0; k < BATCH; k++) sum += times(conjugate(xs[k]), ys[k]);
+    for (int e = 0; e < DEPTH * COLUMNS; e++) {
+      sums[e % COLUMNS] += times(conjugate(xs[e / COLUMNS]), ys[e / COLUMNS][e % COLUMNS]);
+    }
   }
-  sums[id] = sum;
+
+#pragma unroll
+  for (int c = 0; c < COLUMNS; c++) shares[c][far][near] = sums[c];
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (lane > 0 || !has_column) return;
-  for (int other = 1; other < lanes; other++) sum += sums[id + other * (down ? 1 : NEAR)];
-  dots[address(&d, j, s)] = sum;
+  for (int j = id; j < min(COLUMNS * breadth, (int)a.cols - left); j += GROUP) {
+    Scalar sum = from_real(0);
+    if (down) {
+#pragma unroll
+      for (int other = 0; other < NEAR; other++) sum += shares[j / FAR][j % FAR][other];
+    } else {
+#pragma unroll
+      for (int other = 0; other < FAR; other++) sum += shares[j / NEAR][other][j % NEAR];
+    }
+    dots[address(&d, left + j, s)] = sum;
+  }
 }
 
 Scalar whole_dot(global const Scalar* dots, const View* d, int j) {

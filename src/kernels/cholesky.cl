@@ -1,10 +1,6 @@
 // Cholesky on a lower triangular diagonal block, in the registers of one work-group.
-//
-// The work-items form a square of SIDE, which is laid over the block again and again, so that all
-// have work to the end. Only the current column passes through local memory, and columns are left
-// undivided until their whole layer is finished.
-#define SIDE (GROUP >= 256 ? 16 : GROUP >= 64 ? 8 : GROUP >= 16 ? 4 : GROUP >= 4 ? 2 : 1)
-#define LAYERS (8 / PARTS)
+// Only the current column passes through local memory, and columns are left undivided until their
+// whole layer is finished.
 
 // A pivot that is not positive stays on the diagonal as it is. What follows it is of no use.
 GROUP_KERNEL void factor_block(global Scalar* as, View a) {

@@ -86,43 +86,53 @@ void qr_steps(global Scalar* as, View a, global Scalar* taus, View tau, int pend
   }
 }
 
-// A block of reflectors is as orthogonal as V^H V is right, and the errors of all its columns add
-// up when they are nearly parallel, as for a matrix of ones. So V is split into a high and a low
-// part. No column is longer than sqrt(2), and so the products of the high parts sum exactly.
+// V^H V is found from a high and a low part of V. No column is longer than sqrt(2), and so the
+// products of the high parts sum exactly.
 #define HIGH_UNIT (DOUBLE ? 0x1p-25f : 0x1p-11f)
 
-// Writes V in full, and its two parts side by side.
-GROUP_KERNEL
-void split_vectors(global const Scalar* as, View a, global Scalar* vs, View v, global Scalar* ps,
-                   View parts) {
+// Writes them side by side.
+GROUP_KERNEL void split_parts(global const Scalar* vs, View v, global Scalar* ps, View parts) {
   const int i = get_global_id(0), j = get_group_id(1);
   if (i >= v.rows) return;
-  const Scalar x = i > j ? element(as, &a, i, j) : from_real(i == j);
+  const Scalar x = vs[address(&v, i, j)];
   const Scalar high = rint(x * (Real)(1 / HIGH_UNIT)) * (Real)HIGH_UNIT;
-  vs[address(&v, i, j)] = x;
   ps[address(&parts, i, j)] = high;
   ps[address(&parts, i, v.cols + j)] = x - high;
 }
 
-// LAPACK's larft: the upper triangle t for which the reflectors' product is I - V t V^H. `gram` has
-// the products of V's parts. The rows of t are independent, at most WIDEST, and a group has one.
+// Adds up the four quarters of the parts' products, the largest last.
+GROUP_KERNEL
+void join_parts(global const Scalar* ps, View products, global Scalar* grams, View gram) {
+  const int i = get_global_id(0), j = get_group_id(1), width = gram.cols;
+  if (i >= width) return;
+  global const Scalar* high = ps + address(&products, i, j);
+  global const Scalar* low = ps + address(&products, i, width + j);
+  grams[address(&gram, i, j)] = high[0] + (high[width] + low[0] + low[width]);
+}
+
+// LAPACK's larft: the upper triangle t for which the reflectors' product is I - V t V^H, from
+// gram = V^H V. The rows of t are independent, at most WIDEST, and a group has one.
 GROUP_KERNEL
 void triangular_factor(global const Scalar* grams, View gram, global const Scalar* taus, View tau,
                        global Scalar* ts, View t) {
-  local Scalar sums[WIDEST];
-  const int id = get_local_id(0), i = get_group_id(0), width = t.cols;
-  for (int j = id; j < width; j += GROUP) sums[j] = from_real(j == i);
-  for (int k = i; k < width; k++) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const Scalar entry = times(sums[k], element(taus, &tau, k, 0));
-    for (int j = k + 1 + id; j < width; j += GROUP) {
-      global const Scalar* high = grams + address(&gram, j, k);
-      global const Scalar* low = grams + address(&gram, j, width + k);
-      sums[j] -= times(entry, conjugate(high[0] + (high[width] + low[0] + low[width])));
+  local Scalar row[WIDEST];
+  const int i = get_group_id(0), width = t.cols;
+  for (int start = 0; start < width; start += GROUP) {
+    const int j = start + get_local_id(0), own = j < width ? j : -1;
+    const Scalar own_tau = element(taus, &tau, max(own, 0), 0);
+    Scalar sum = from_real(j == i), products[BATCH];
+    for (int first = i; first < min(start + GROUP, width); first += BATCH) {
+#pragma unroll
+      for (int b = 0; b < BATCH; b++) {
+        products[b] = first + b < own ? grams[address(&gram, j, first + b)] : from_real(0);
+      }
+#pragma unroll
+      for (int b = 0; b < BATCH; b++) {
+        if (first + b == own) row[j] = times(sum, own_tau);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (first + b < own) sum -= times(row[first + b], conjugate(products[b]));
+      }
     }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int j = id; j < width; j += GROUP) {
-    ts[address(&t, i, j)] = j < i ? from_real(0) : times(sums[j], element(taus, &tau, j, 0));
+    if (j < width) ts[address(&t, i, j)] = j < i ? from_real(0) : times(sum, own_tau);
   }
 }

@@ -10,15 +10,17 @@ namespace {
 using namespace resident;
 
 constexpr Index margin = 64;  // the steps in a panel
-constexpr Index most_chunks = 16;
+constexpr Index most_chunks = 32;
 constexpr Index groups_per_unit = 32;
-constexpr Index tile_side = 32;  // NEAR in the kernels
+constexpr Index columns_each = 2;  // of a work-item in column_dots
+constexpr Index tile_side = 32;    // NEAR in the kernels
 
 template <class T>
 class Steps {
  public:
   Steps(Job& job, Index longest)
       : job_(job),
+        batch_(job.device().description().is_gpu ? 8 : 2),
         column_dots_(kernel("column_dots")),
         eliminate_column_(kernel("eliminate_column")),
         dots_(job.allocate<T>(longest + margin, most_chunks)) {}
@@ -33,10 +35,10 @@ class Steps {
 
  private:
   device::GroupKernel kernel(std::string_view name) {
-    const std::string batch = job_.device().description().is_gpu ? "8" : "2";
-    return job_.kernel<T>({"group", "reflector", "bidiagonalize"}, name, 256,
-                          "-DMARGIN=" + std::to_string(margin) + " -DMOST_CHUNKS=" +
-                              std::to_string(most_chunks) + " -DBATCH=" + batch);
+    return job_.kernel<T>(
+        {"group", "reflector", "bidiagonalize"}, name, 256,
+        "-DMARGIN=" + std::to_string(margin) + " -DMOST_CHUNKS=" + std::to_string(most_chunks) +
+            " -DCOLUMNS=" + std::to_string(columns_each) + " -DBATCH=" + std::to_string(batch_));
   }
 
   // In parts, one for each chunk of rows. There are as many as it takes to fill the device.
@@ -44,11 +46,11 @@ class Steps {
     if (a.empty()) return dots_.col_block({0, 0});
     const bool down = a.row_stride == 1;
     const Index near = std::min(tile_side, column_dots_.group), far = column_dots_.group / near;
-    const Index strips = ceil_div(a.cols, down ? far : near);
+    const Index strips = ceil_div(a.cols, columns_each * (down ? far : near));
     const Index wanted =
         ceil_div(groups_per_unit * job_.device().description().compute_units, strips);
-    const Index chunk =
-        round_up(ceil_div(a.rows, std::min(wanted, most_chunks)), 8 * (down ? near : far));
+    const Index chunk = round_up(ceil_div(a.rows, std::min(wanted, most_chunks)),
+                                 batch_ / columns_each * (down ? near : far));
     const Index chunks = ceil_div(a.rows, chunk);
     const Resident<T> dots = dots_.col_block({0, chunks});
     job_.launch(column_dots_, {down ? chunks : strips, down ? strips : chunks}, a,
@@ -57,6 +59,7 @@ class Steps {
   }
 
   Job& job_;
+  Index batch_;
   device::GroupKernel column_dots_, eliminate_column_;
   DeviceMatrix<T> dots_;
 };

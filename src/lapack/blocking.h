@@ -1,5 +1,8 @@
-// What LU and Cholesky share: both go through wide panels, and through each in narrow ones.
+// What the factorizations share: they go through wide panels, and through each in narrow ones.
 #pragma once
+
+#include <bit>
+#include <cmath>
 
 #include "resident/blas.h"
 
@@ -14,6 +17,13 @@ using Finished = std::function<void(Range)>;
 // take as long as the rest of the upload.
 inline Index wide_panel(Index order) {
   return std::min<Index>(round_up(ceil_div(order, 8), 128), 2048);
+}
+
+// The largest square that a kernel's work-group holds, as kernels/square.cl has it.
+template <class T>
+Index order_in_registers(const device::GroupKernel& kernel) {
+  const auto side = std::bit_floor(static_cast<std::size_t>(std::sqrt(kernel.group)));
+  return static_cast<Index>(side) * 8 / parts(type_of<T>);
 }
 
 // LAPACK's info for a column of pivots: the place of the first bad one, counted from 1, or 0.

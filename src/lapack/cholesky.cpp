@@ -1,8 +1,6 @@
 #include "lapack/cholesky.h"
 
-#include <bit>
 #include <cassert>
-#include <cmath>
 
 namespace ferryblas::lapack {
 namespace {
@@ -14,21 +12,18 @@ void take_off(Job& job, const Resident<T>& a, Range k, Range j) {
   gemm(job, -1, dense(a.block(rows, k)), adjoint(dense(a.block(j, k))), 1, a.block(rows, j));
 }
 
+}  // namespace
+
 template <class T>
-void factor_panel(Job& job, const Resident<T>& a) {
-  const auto factor_block = job.kernel<T>({"group", "cholesky"}, "factor_block");
-  const auto side =
-      static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(factor_block.group))));
-  const Index block = side * 8 / parts(type_of<T>);  // as kernels/cholesky.cl has it
-  for (const Range k : pieces(a.cols, block)) {
+void potrf_unchecked(Job& job, const Resident<T>& a) {
+  const auto factor_block = job.kernel<T>({"group", "square", "cholesky"}, "factor_block");
+  for (const Range k : pieces(a.cols, order_in_registers<T>(factor_block))) {
     // A11 = L11 L11', and L21 = A21 inverse(L11')
     job.launch(factor_block, {1, 1}, a.block(k, k));
     trsm(job, a.block(k, k).conjugated_if(true), dense(a.block({k.end, a.rows}, k)).transposed());
     take_off(job, a, k, {k.end, a.cols});
   }
 }
-
-}  // namespace
 
 // Wide panels look left, so that each needs only its own columns to have arrived.
 template <class T>
@@ -37,7 +32,7 @@ Index potrf(Job& job, const Resident<T>& a, const Finished& finished) {
   const Resident<T> l = lower(a);
   for (const Range k : pieces(l.cols, wide_panel(l.cols))) {
     if (k.begin > 0) take_off(job, l, {0, k.begin}, k);
-    factor_panel(job, l.block({k.begin, l.rows}, k));
+    potrf_unchecked(job, l.block({k.begin, l.rows}, k));
     const Index bad =
         first_bad(job, l.block(k, k), [](T pivot) { return !(std::real(pivot) > 0); });
     if (bad != 0) return k.begin + bad;
@@ -46,7 +41,9 @@ Index potrf(Job& job, const Resident<T>& a, const Finished& finished) {
   return 0;
 }
 
-#define INSTANTIATE(T) template Index potrf(Job&, const Resident<T>&, const Finished&);
+#define INSTANTIATE(T)                                     \
+  template void potrf_unchecked(Job&, const Resident<T>&); \
+  template Index potrf(Job&, const Resident<T>&, const Finished&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::lapack

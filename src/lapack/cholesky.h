@@ -12,6 +12,10 @@ namespace ferryblas::lapack {
 template <class T>
 Index potrf(Job& job, const Resident<T>& a, const Finished& finished = {});
 
+// The same for a narrow panel, with no wait and no look at the pivots.
+template <class T>
+void potrf_unchecked(Job& job, const Resident<T>& a);
+
 // b = inverse(L L') b
 template <class T>
 void potrs(Job& job, const Resident<T>& l, const Resident<T>& b) {

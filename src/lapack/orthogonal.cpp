@@ -3,6 +3,7 @@
 #include "lapack/blocking.h"
 #include "lapack/driver.h"
 #include "lapack/householder.h"
+#include "lapack/qr.h"
 #include "lapack/range.h"
 #include "lapack/svd.h"
 

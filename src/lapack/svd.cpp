@@ -5,6 +5,7 @@
 #include "lapack/bidiagonalize.h"
 #include "lapack/householder.h"
 #include "lapack/orthogonal.h"
+#include "lapack/qr.h"
 #include "lapack/stedc.h"
 #include "resident/blas.h"
 

@@ -7,13 +7,14 @@
 namespace ferryblas::route::effort {
 
 // A host works in blocks of 32 and we in blocks of 128, and each passes over the rest of the matrix
-// a few times. One work-group takes a whole column, so a step's time grows with the height.
+// a few times. Our panels take several products each, but the last of a square goes by columns.
 constexpr Effort qr(Index m, Index n) {
   const Index k = std::min(m, n);
   return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 3,
           .host_reads = m * k * (std::min<Index>(k, 32) / 2 + n / 20),
-          .device_reads = m * k * (std::min<Index>(k, 128) / 2 + n / 64),
-          .device_nanoseconds = k * (7000 + m - k / 2),
+          .extra_device_terms = 7 * m * k * std::min<Index>(k, 128),
+          .device_reads = m * k * (30 + n / 64),
+          .device_nanoseconds = 4000 * (k + std::min<Index>(k, 128)),
           .kernels = kernels::qr};
 }
 

@@ -175,7 +175,7 @@ bool throws_when_reads_fail(const System& start, const System& answer, int nth, 
 }
 
 SCENARIO(faults_on_the_way_back_are_retried_and_throw_once_the_input_is_lost) {
-  const System start(1500, 1);
+  const System start(2100, 1);  // more than the ring holds, so that a part is back before the end
   const System answer = start.solved_by_host("dgesv");
   const int reads = calls_of("dgesv", start)["clEnqueueReadBuffer"];
   EXPECT(!throws_when_reads_fail(start, answer, reads - 1, 1));

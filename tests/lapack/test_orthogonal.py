@@ -3,7 +3,7 @@
 import checks_orthogonal as checks
 import numpy as np
 import pytest
-from binding import FAMILIES, TYPES, Lapack
+from binding import FAMILIES, LIBRARY, TYPES, Lapack
 from checks import norm, precise
 from checks_orthogonal import (
     assert_is_least_squares,
@@ -83,6 +83,37 @@ def test_qr_has_the_hosts_reflectors_and_signs(lapack, shape):
     for a in lapack.random(*shape), -np.eye(*shape, dtype=lapack.dtype):
         for ours, hosts in zip(factor(lapack, a), host_qr(a), strict=True):
             np.testing.assert_allclose(ours, hosts, atol=3000 * lapack.limits.eps)
+
+
+def test_qr_is_accurate_on_both_sides_of_the_fast_panels_limit(lapack):
+    """Cholesky QR gives way to Householder's at a condition near 1 / sqrt(eps)."""
+    rows, cols, launches = 400, 32, []
+    u, v = (np.linalg.qr(precise(lapack.random(length, cols)))[0] for length in (rows, cols))
+    for power in np.linspace(0, 1, 21):
+        a = (u * lapack.limits.eps ** np.linspace(0, power, cols) @ v).astype(lapack.dtype)
+        before = LIBRARY.ferryblas_kernel_launches()
+        assert_is_qr(lapack, a, *factor(lapack, a))
+        launches.append(LIBRARY.ferryblas_kernel_launches() - before)
+    assert launches[1] == launches[7] < launches[-1]
+
+
+def test_qr_of_a_tall_design_with_constant_and_indicator_columns(lapack):
+    """Long sums of equal terms, whose rounding errors do not cancel. Plain ones lose 1000 eps."""
+    a = lapack.random(20000, 12) + 3
+    a[:, 0] = 0.1
+    a[:, 1:4] = np.arange(len(a))[:, None] % 4 == np.arange(3)
+    factors, tau = factor(lapack, a)
+    q = checks.product_of_reflectors(factors, tau, np.eye(*a.shape, dtype=lapack.dtype))
+    q = q.astype(np.clongdouble)
+    assert np.abs(q.conj().T @ q - np.eye(12)).max() < 60 * lapack.limits.eps
+    assert_is_qr(lapack, a, factors, tau)
+
+
+def test_qr_makes_no_reflection_for_a_column_without_a_tail(lapack):
+    a = lapack.random(3 * N, N)
+    a[20:, :20] = 0
+    for ours, hosts in zip(factor(lapack, a), host_qr(a), strict=True):
+        np.testing.assert_allclose(ours, hosts, atol=3000 * lapack.limits.eps)
 
 
 def test_qr_keeps_columns_of_very_different_sizes(lapack):

@@ -155,17 +155,18 @@ def helpers():
     names = [task.read_text() for task in Path("/proc/self/task").glob("*/comm")]
     return sum(name.startswith("ferryblas copy") for name in names)
 
-# A thread that has started stays, so the counts go upwards.
-ferryblas.enable(mode="device")
-with threadpool_limits(1, user_api="blas"):
-    assert helpers() == 0
-assert not ferryblas.info().settings["threads"]
-
-ferryblas.enable(threads=5)
-with threadpool_limits(3, user_api="blas"):
-    assert helpers() == 2
+# A thread that has started stays. No default is as high as 25.
+ferryblas.enable(mode="device", threads=1)
+assert helpers() == 0
+with threadpool_limits(25, user_api="blas"):
+    assert helpers() == 24
 [ours] = [pool for pool in threadpool_info() if pool["internal_api"] == "ferryblas"]
-assert (ours["user_api"], ours["num_threads"], helpers()) == ("blas", 5, 4)"""
+assert (ours["user_api"], ours["num_threads"]) == ("blas", 1)
+
+ferryblas.enable(threads="")
+with threadpool_limits(25, user_api="blas"):
+    assert ferryblas.info().settings["threads"] == "25"
+assert not ferryblas.info().settings["threads"]"""
     python(script, interpreter=python_of("notebook"))
 
 
