@@ -1,8 +1,10 @@
 """Checks and times PyTorch, which has MKL inside it, alone and with ferryblas preloaded."""
 
 import argparse
+import atexit
 import ctypes
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -78,10 +80,13 @@ def serve(size: int) -> None:
 
 
 def ask(worker: subprocess.Popen[str], name: str) -> float:
-    time.sleep(0.01)  # for the other worker's threads to fall asleep
+    """A worker is stopped between its turns, since its idle threads would spin."""
     assert worker.stdin and worker.stdout
+    worker.send_signal(signal.SIGCONT)
     print(name, file=worker.stdin, flush=True)
-    return float(worker.stdout.readline() or sys.exit(f"{name} failed"))
+    answer = worker.stdout.readline() or sys.exit(f"{name} failed")
+    worker.send_signal(signal.SIGSTOP)
+    return float(answer)
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -97,6 +102,8 @@ def compare(options: argparse.Namespace) -> None:
         )
         for preload in ("", str(options.library.resolve()))
     ]
+    for worker in workers:
+        atexit.register(worker.kill)
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
     print(f"{'median microseconds':24} {'alone':>11} {'ferryblas':>11} {'ratio':>7}")
     rounds = dict.fromkeys(small_calls(), options.rounds) | {f"double product {options.size}": 1}
@@ -104,8 +111,6 @@ def compare(options: argparse.Namespace) -> None:
         turns = [[ask(worker, name) for worker in workers] for _ in range(count)]
         alone, ours = map(statistics.median, zip(*turns, strict=True))
         print(f"{name:24} {alone:11.2f} {ours:11.2f} {ours / alone:7.3f}", flush=True)
-    for worker in workers:
-        worker.communicate()
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ product, solution, eigenvalues = a @ b, np.linalg.solve(a, b), np.linalg.eigh(b)
 import ferryblas  # noqa: E402
 
 ferryblas.enable(mode="device", on_error="throw")
+ferryblas.summary(reset=True)  # of the calls above, if a launcher showed them
 assert np.allclose(a @ b, product)
 for linalg in [np.linalg, scipy.linalg]:
     assert np.allclose(linalg.solve(a, b), solution)
