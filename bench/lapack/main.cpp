@@ -23,6 +23,7 @@ constexpr const char* usage = R"(Usage: bench_lapack [OPTION...]
                     (default device,cusolver,openblas)
   --repeats N       calls for each figure (default 3); OpenBLAS stops after a second
   --median          give their median, and not the best
+  --turns N         the libraries take turns so often, and each one's best counts (default 1)
   --patience N      leave OpenBLAS out where it would take over N seconds (default 10)
   --on-error WORD   throw (default), or host, as under the launcher, where results come back last
   --ferryblas FILE  the library (default: libferryblas.so in ../lib, seen from this program)
@@ -38,6 +39,7 @@ struct Options {
   std::vector<std::string> libraries{"device", "cusolver", "openblas"};
   int repeats = 3;
   bool gives_median = false;
+  int turns = 1;
   int patience = 10;
   std::string on_error = "throw";
   std::string ferryblas = "$ORIGIN/../lib/libferryblas.so";
@@ -70,12 +72,13 @@ Enum one_of(const auto& names, const std::string& name, const char* wanted) {
 }
 
 Options parse(int argc, char** argv) {
-  constexpr std::array<option, 11> known{{{"routines", required_argument, nullptr, 'r'},
+  constexpr std::array<option, 12> known{{{"routines", required_argument, nullptr, 'r'},
                                           {"types", required_argument, nullptr, 't'},
                                           {"sizes", required_argument, nullptr, 's'},
                                           {"libraries", required_argument, nullptr, 'l'},
                                           {"repeats", required_argument, nullptr, 'n'},
                                           {"median", no_argument, nullptr, 'm'},
+                                          {"turns", required_argument, nullptr, 'u'},
                                           {"patience", required_argument, nullptr, 'p'},
                                           {"on-error", required_argument, nullptr, 'e'},
                                           {"ferryblas", required_argument, nullptr, 'f'},
@@ -89,6 +92,7 @@ Options parse(int argc, char** argv) {
       case 'l': options.libraries = split(optarg, ','); break;
       case 'n': options.repeats = positive(optarg); break;
       case 'm': options.gives_median = true; break;
+      case 'u': options.turns = positive(optarg); break;
       case 'p': options.patience = positive(optarg); break;
       case 'e': options.on_error = optarg; break;
       case 'f': options.ferryblas = optarg; break;
@@ -127,6 +131,21 @@ void wait_for_quiet() {
   }
 }
 
+// Of one library, over its turns.
+struct Result {
+  std::optional<Timing> best;
+  double worst_error = 0;  // as a share of the bound
+  bool is_right = true;
+
+  void add(const std::optional<Timing>& timing, const Problem& solved) {
+    if (!timing) return;
+    if (!best || timing->seconds < best->seconds) best = timing;
+    const double error = solved.error() / solved.tolerance();
+    worst_error = std::max(worst_error, error);
+    is_right = is_right && error <= 1;
+  }
+};
+
 class Race {
  public:
   explicit Race(const Options& options) : options_(options) {
@@ -153,19 +172,20 @@ class Race {
   bool run(const Case& c) {
     std::printf("%-6s %6td x %-6td", name_of(c).c_str(), c.m, c.n);
     Problem problem(c);
+    std::vector<Result> results(entrants_.size());
+    for (int turn = 0; turn < options_.turns; ++turn) {
+      for (auto result = results.begin(); const Entrant entrant : entrants_) {
+        result++->add(time(entrant, problem), problem);
+      }
+    }
     double worst = 0;
-    bool all_right = true;
-    for (const Entrant entrant : entrants_) {
-      const std::optional<Timing> timing = time(entrant, problem);
-      const double error = timing ? problem.error() / problem.tolerance() : 0;
-      const bool is_right = error <= 1;
+    for (const auto& [timing, error, is_right] : results) {
       std::printf(" %20s", ((is_right ? "" : "WRONG ") + text_of(timing)).c_str());
-      std::fflush(stdout);
       worst = std::max(worst, error);
-      all_right = all_right && is_right;
     }
     std::printf(" %11.2g\n", worst);
-    return all_right;
+    std::fflush(stdout);
+    return std::ranges::all_of(results, &Result::is_right);
   }
 
  private:

@@ -1,10 +1,8 @@
 """Checks and times PyTorch, which has MKL inside it, alone and with ferryblas preloaded."""
 
 import argparse
-import atexit
 import ctypes
 import os
-import signal
 import statistics
 import subprocess
 import sys
@@ -17,7 +15,7 @@ import torch
 Call = Callable[[], object]
 
 
-def microseconds(call: Call, seconds: float = 0.03) -> float:
+def microseconds(call: Call, seconds: float = 0.1) -> float:
     """The median over batches of about a millisecond."""
     call()
     start = time.perf_counter()
@@ -80,13 +78,10 @@ def serve(size: int) -> None:
 
 
 def ask(worker: subprocess.Popen[str], name: str) -> float:
-    """A worker is stopped between its turns, since its idle threads would spin."""
+    time.sleep(0.03)  # for the other worker's threads to fall asleep
     assert worker.stdin and worker.stdout
-    worker.send_signal(signal.SIGCONT)
     print(name, file=worker.stdin, flush=True)
-    answer = worker.stdout.readline() or sys.exit(f"{name} failed")
-    worker.send_signal(signal.SIGSTOP)
-    return float(answer)
+    return float(worker.stdout.readline() or sys.exit(f"{name} failed"))
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -98,26 +93,26 @@ def compare(options: argparse.Namespace) -> None:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"LD_PRELOAD": preload},
+            env=os.environ | {"LD_PRELOAD": preload, "KMP_BLOCKTIME": "2"},
         )
         for preload in ("", str(options.library.resolve()))
     ]
-    for worker in workers:
-        atexit.register(worker.kill)
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
-    print(f"{'median microseconds':24} {'alone':>11} {'ferryblas':>11} {'ratio':>7}")
+    print(f"{'microseconds, best turn':24} {'alone':>11} {'ferryblas':>11} {'ratio':>7}")
     rounds = dict.fromkeys(small_calls(), options.rounds) | {f"double product {options.size}": 1}
     for name, count in rounds.items():
         turns = [[ask(worker, name) for worker in workers] for _ in range(count)]
-        alone, ours = map(statistics.median, zip(*turns, strict=True))
+        alone, ours = map(min, zip(*turns, strict=True))
         print(f"{name:24} {alone:11.2f} {ours:11.2f} {ours / alone:7.3f}", flush=True)
+    for worker in workers:
+        worker.communicate()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=Path, required=True, help="libferryblas.so")
     parser.add_argument("--size", type=int, default=4096, help="of the large product")
-    parser.add_argument("--rounds", type=int, default=15, help="turns at each small call")
+    parser.add_argument("--rounds", type=int, default=8, help="turns at each small call")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if min(options.size, options.rounds) < 1:

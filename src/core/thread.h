@@ -36,6 +36,13 @@ std::thread start_thread(const char* name, Body&& body) {
 // the program's threads, as it would if there were none of ours.
 void never_outlive_the_program();
 
+// Tells the core that this thread is only waiting, so that its other thread may go faster.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
 // For the rare waits around fork and exit, where a lock might be left held.
 template <class Condition>
 void poll_until(std::chrono::steady_clock::time_point deadline, Condition condition) {

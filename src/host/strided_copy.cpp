@@ -47,7 +47,8 @@ bool may_overlap(const StridedCopy& copy) {
 template <class Condition>
 bool spin_until(Clock::time_point deadline, Condition condition) {
   for (unsigned turn = 1; !condition(); ++turn) {
-    if (turn % 8192 != 0) continue;
+    relax();
+    if (turn % 256 != 0) continue;
     if (Clock::now() > deadline) return false;
     std::this_thread::yield();
   }
@@ -91,12 +92,23 @@ class Team {
     std::atomic<State> state{done};
   };
 
+  // A destination with no gaps is as a rule fresh memory. Shares then end with its pages, or two
+  // threads would trap on each.
+  Index start_of_share(Index index) const {
+    constexpr Index page = 4096;
+    Index start = index * round_up(ceil_div(copy_.count, size_), Index{16});
+    if (index > 0 && copy_.to_stride == copy_.element_bytes) {
+      const auto address = reinterpret_cast<Index>(copy_.to) + start * copy_.element_bytes;
+      start += (round_up(address, page) - address) / copy_.element_bytes;
+    }
+    return std::min(start, copy_.count);
+  }
+
   bool try_share(Index index) {
     std::atomic<State>& state = shares_[index].state;
     State expected = posted;
     if (state != posted || !state.compare_exchange_strong(expected, taken)) return false;
-    const Index length = round_up(ceil_div(copy_.count, size_), Index{16});
-    const Range part{index * length, std::min((index + 1) * length, copy_.count)};
+    const Range part{start_of_share(index), start_of_share(index + 1)};
     switch (copy_.element_bytes) {
       case 4: copy_elements<4>(copy_, part); break;
       case 8: copy_elements<8>(copy_, part); break;

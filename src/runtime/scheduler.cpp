@@ -3,6 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/thread.h"
+
 namespace ferryblas::runtime {
 namespace {
 
@@ -18,13 +20,6 @@ constexpr Index launches_in_a_row = 16;
 // a core from the kernels.
 std::chrono::microseconds patience(const device::Device& device, std::chrono::microseconds usual) {
   return device.description().is_gpu ? usual : 0us;
-}
-
-// Tells the core that this thread is only waiting.
-void relax() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#endif
 }
 
 bool is_transfer(Lane lane) { return lane == upload_lane || lane == download_lane; }
