@@ -7,9 +7,14 @@
 
 namespace ferryblas {
 
-// Takes the lowest free seat for the life of the process, if it is among the first `seats`. True if
-// this process has one, or if seats cannot be had here at all.
-bool take_seat(Index seats);
+// Tells the others that this process may soon want a seat.
+void contend_for_a_seat();
+
+// Takes the lowest free seat for the life of the process, if `claim` reaches it: 1 for the first, 2
+// for the second, and so on, times the number of contenders. Workers of a pool are done only when
+// the last is, and their openings take turns. True if this process has a seat, or if seats cannot
+// be had here at all.
+bool take_seat(Index claim);
 
 // Its number, or 0.
 Index seat_taken();

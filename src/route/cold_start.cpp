@@ -36,6 +36,12 @@ double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
 }
 
+// A narrow lead may be the model's error, so it takes a long run of such calls to open the device.
+double likely_saving(const Work& work, double host, const Survey& survey) {
+  const double whole = saving(work, host, survey), device = host - whole;
+  return std::max(whole - device, whole / 20);
+}
+
 template <class T>
 void keep_first(std::atomic<const T*>& slot, const T& value) {
   auto fresh = std::make_unique<T>(value);
@@ -80,14 +86,14 @@ bool ColdStart::is_over(const Work& work) const {
 }
 
 void ColdStart::forgo(const Work& work, double observed) {
-  forgone_[work.is_level3] += saving(work, observed, current());
+  forgone_[work.is_level3] += likely_saving(work, observed, current());
   forgone_by_guess_ += saving(work, observed, beliefs_.load()->guessed);
 }
 
 double ColdStart::urgency(const Work& work, double expected) const {
   const double cost =
       is_device_open() ? loading_from_the_cache : share_of_an_opening_at_stake * current().opening;
-  const double next = saving(work, expected, current());
+  const double next = likely_saving(work, expected, current());
   const double at_stake = next > 0 ? (forgone_[work.is_level3] + next) / cost : 0;
   const double doubt = openings_to_doubt_the_cache * beliefs_.load()->guessed.opening;
   return std::ldexp(std::max(at_stake, measured_ == nullptr ? forgone_by_guess_ / doubt : 0),

@@ -76,11 +76,12 @@ std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
     return Verdict{Route::host, reason};
   };
   const double urgency = cold_start.urgency(work_, expected());
+  if (urgency >= 0.25 && !is_device_open()) contend_for_a_seat();
   if (urgency < 1) return stay_on_host("cold start");
   if (!claim_device()) return forked_child;
 
   const KeepFloatingPoint keep;
-  // The more processes have the GPU already, the more another must stand to gain.
+  // The more processes have the GPU or want it, the more another must stand to gain.
   if (!is_device_open() && !take_seat(static_cast<Index>(std::min(urgency, 1e6))))
     return stay_on_host("GPU shared");
   cold_start.learn_host(library, work_.type);

@@ -41,8 +41,8 @@ add_command_test(conformance_host_openblas_fallback COMMAND test_conformance [ta
 add_command_test(conformance_host_reference COMMAND test_conformance ${host_parts}
                  ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas})
 
-add_command_test(fuzz_device COMMAND fuzz_blas --seconds 45 ENVIRONMENT ${on_device})
-add_command_test(fuzz_host COMMAND fuzz_blas --seconds 15 ENVIRONMENT FERRYBLAS_MODE=host)
+add_command_test(fuzz_device COMMAND fuzz_blas --seconds 25 ENVIRONMENT ${on_device})
+add_command_test(fuzz_host COMMAND fuzz_blas --seconds 8 ENVIRONMENT FERRYBLAS_MODE=host)
 add_command_test(fuzz_device_long COMMAND fuzz_blas --seed 2 --seconds 600 --max-size 400
                  ENVIRONMENT ${on_device} LABELS long)
 

@@ -298,6 +298,15 @@ TEST_CASE("Copies slow down with the host's threads, unless they have a setting 
   CHECK(with_threads(with_threads(all, 1, true), 16, true).device.copy > all.device.copy / 2);
 }
 
+TEST_CASE_METHOD(FreshCache, "Calls that the device would barely win open it only in a long run") {
+  const Machine rates = machine(data_centre, server);
+  SurveyFile(library, Type::d).write({true, 0.5, rates});
+  const Work work = square(Type::d, 256);
+  const double spent = seconds_until_due(work, 1.7 * device_seconds(work, rates), 600);
+  CHECK(spent > 10 * 0.5);
+  CHECK(spent < 20 * 0.5);
+}
+
 TEST_CASE_METHOD(FreshCache, "Calls that the device would lose never open it") {
   CHECK(seconds_until_due(work_of_gemm(Type::d, 8192, 1, 8192), 0.0046, 600) == INFINITY);
 }

@@ -123,17 +123,42 @@ raise SystemExit(3)"""
     assert verdicts(log)[-1] in ("host (forked child)", "host (cold start)", "host (faster)")
 
 
-def test_the_more_processes_have_the_gpu_the_more_another_must_gain(
-    process, gpu, tmp_path, machine
+SEATS_TAKEN, CONTENDERS = range(7), range(2048, 2062, 2)
+
+
+@pytest.mark.parametrize("locked", [SEATS_TAKEN, CONTENDERS])
+def test_the_more_processes_have_or_want_the_gpu_the_more_another_must_gain(
+    process, gpu, tmp_path, machine, locked
 ):
     seats = machine["XDG_CACHE_HOME"] / "ferryblas/seats" / os.uname().nodename
     seats.parent.mkdir(parents=True)
     with seats.open("w") as file:
-        fcntl.lockf(file, fcntl.LOCK_EX, 7)
-        snippet = UNTIL_ON_DEVICE
-        log = process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
+        for byte in locked:
+            fcntl.lockf(file, fcntl.LOCK_EX, 1, byte)
+        log = process(UNTIL_ON_DEVICE, **gpu, **slowed(REFERENCE, tmp_path))
     assert verdicts(log)[:3] == ["host (cold start)"] + ["host (GPU shared)"] * 2
     assert verdicts(log)[-1] == "device (faster)"
+
+
+def test_the_workers_of_a_short_pool_load_no_driver(process, gpu, tmp_path):
+    """Each would open the GPU if it were alone. They are forked from a contender."""
+    snippet = """
+import multiprocessing
+def work():
+    dgemm(200)
+    together.wait()
+    for _ in range(2): dgemm(200)
+    together.wait()
+    raise SystemExit(driver_is_loaded() or bool(threads_named("ferryblas open")))
+dgemm(140), dgemm(1)
+for count, opened in (8, 0), (1, 1):
+    forking = multiprocessing.get_context("fork")
+    together = forking.Barrier(count)
+    workers = [forking.Process(target=work) for _ in range(count)]
+    for worker in workers: worker.start()
+    for worker in workers: worker.join()
+    assert sum(worker.exitcode for worker in workers) == opened"""
+    process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
 
 
 def test_copy_threads_follow_the_host_blas_and_the_cores_of_the_whole_process(process):
