@@ -25,8 +25,13 @@ Vector signs_of(Vector x) {
   return x;
 }
 
+struct Estimate {
+  double norm;
+  Vector product;  // that showed it
+};
+
 // A lower bound, and nearly always within a factor of 3. Infinite if a product is not finite.
-double estimate_one_norm(Index n, const Operator& times, const Operator& adjoint_times) {
+Estimate estimate_one_norm(Index n, const Operator& times, const Operator& adjoint_times) {
   constexpr int most_columns = 4;
   const auto order = static_cast<double>(n);
   bool is_finite = true;
@@ -38,7 +43,7 @@ double estimate_one_norm(Index n, const Operator& times, const Operator& adjoint
 
   // Climbs from the mean of the columns to the column that the gradient points at.
   Vector y = times(Vector(n, 1 / order));
-  double estimate = size_of(y);
+  Estimate best{size_of(y), y};
   Vector signs;
   for (Index turn = 0, column = -1; turn < most_columns && n > 1 && is_finite; ++turn) {
     if (std::exchange(signs, signs_of(y)) == signs) break;
@@ -52,8 +57,8 @@ double estimate_one_norm(Index n, const Operator& times, const Operator& adjoint
     unit[column] = 1;
     y = times(unit);
     const double size = size_of(y);
-    if (!(size > estimate)) break;
-    estimate = size;
+    if (!(size > best.norm)) break;
+    best = {size, y};
   }
 
   // This vector catches the matrices that are known to mislead the climb.
@@ -61,9 +66,19 @@ double estimate_one_norm(Index n, const Operator& times, const Operator& adjoint
     Vector ramp(n);
     for (Index i = 0; i < n; ++i)
       ramp[i] = (i % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(i) / (order - 1));
-    estimate = std::max(estimate, size_of(times(ramp)) / (1.5 * order));
+    y = times(ramp);
+    if (const double size = size_of(y) / (1.5 * order); size > best.norm) best = {size, y};
   }
-  return is_finite ? estimate : HUGE_VAL;
+  if (!is_finite) best.norm = HUGE_VAL;
+  return best;
+}
+
+template <class T>
+T narrowed(Complex128 x) {
+  if constexpr (is_complex<T>)
+    return static_cast<T>(x);
+  else
+    return static_cast<T>(x.real());
 }
 
 template <class T>
@@ -78,13 +93,7 @@ template <class T>
 Operator inverse_of(Job& job, const std::vector<Resident<T>>& triangles, double scale) {
   return [&job, triangles, scale](const Vector& x) {
     std::vector<T> b;
-    for (const Complex128 element : x) {
-      if constexpr (is_complex<T>) {
-        b.emplace_back(scale * element);
-      } else {
-        b.emplace_back(scale * element.real());
-      }
-    }
+    for (const Complex128 element : x) b.push_back(narrowed<T>(scale * element));
     const auto solution = job.upload(std::move(b));
     for (const Resident<T>& triangle : triangles) trsm(job, triangle, solution);
     b = job.read(solution);
@@ -96,16 +105,17 @@ Operator inverse_of(Job& job, const std::vector<Resident<T>>& triangles, double 
 
 template <class T>
 Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> triangles,
-                             Real<T> norm_of_a) {
+                             Real<T> norm_of_a, T* near_null) {
   if (std::isnan(norm_of_a)) return norm_of_a;
   if (norm_of_a == 0 || std::isinf(norm_of_a)) return 0;
   if (norm == Norm::infinity) triangles = adjoint_of(triangles);
 
   // Halfway to the norm, both the right-hand sides and the solutions stay in range.
   const double scale = std::ldexp(1.0, std::ilogb(norm_of_a) / 2);
-  const double estimate =
+  const auto [estimate, solution] =
       estimate_one_norm(triangles.front().rows, inverse_of(job, triangles, scale),
                         inverse_of(job, adjoint_of(triangles), scale));
+  if (near_null != nullptr) std::ranges::transform(solution, near_null, narrowed<T>);
   if (std::isfinite(estimate))
     return estimate > 0 ? static_cast<Real<T>>(scale / norm_of_a / estimate) : 0;
   for (const Resident<T>& triangle : triangles) {
@@ -115,7 +125,7 @@ Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> trian
 }
 
 #define INSTANTIATE(T) \
-  template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>);
+  template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>, T*);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 
 }  // namespace ferryblas::lapack

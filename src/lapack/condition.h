@@ -7,9 +7,11 @@
 namespace ferryblas::lapack {
 
 // 1 / (|a| |inverse(a)|), where a is the product of the triangles. It is 0 if the inverse
-// overflows, and NaN if a holds one.
+// overflows, and NaN if a holds one. `near_null` may have room for the solution that gave the
+// estimate, a vector that a, or its adjoint for the infinity norm, shrinks about the most.
 template <class T>
 Real<T> reciprocal_condition(runtime::Job& job, Norm norm,
-                             std::vector<runtime::Resident<T>> triangles, Real<T> norm_of_a);
+                             std::vector<runtime::Resident<T>> triangles, Real<T> norm_of_a,
+                             T* near_null = nullptr);
 
 }  // namespace ferryblas::lapack

@@ -187,7 +187,12 @@ Elements gesvd(const Matrix<const T>& host_a, const Matrix<Real<T>>& host_s,
     const auto u = job.allocate_like(host_u), vh = job.allocate_like(host_vh);
     const auto s = job.allocate_like(host_s);
     const Real<T> largest_of_a = largest(job, a);
-    if (std::isfinite(largest_of_a)) {
+    if (largest_of_a == 0) {
+      // Any vectors would be right, but programs count on LAPACK's.
+      fill(job, 0, 0, s);
+      fill(job, 0, 1, u);
+      fill(job, 0, 1, vh);
+    } else if (std::isfinite(largest_of_a)) {
       const int shift = shift_within(0, largest_of_a);
       shift_exponents(job, shift, a);
       svd(job, a, s, u, vh);

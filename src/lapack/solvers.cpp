@@ -104,10 +104,11 @@ Index getri(const Matrix<T>& lu, Integers pivots) {
 }
 
 template <class T>
-Real<T> gecon(Norm norm, const Matrix<const T>& lu, Real<T> norm_of_a) {
+Real<T> gecon(Norm norm, const Matrix<const T>& lu, Real<T> norm_of_a, T* near_null) {
   return on_device<T>([&](Job& job) {
     const auto factors = job.upload(lu);
-    return reciprocal_condition<T>(job, norm, {unit_lower(factors), upper(factors)}, norm_of_a);
+    return reciprocal_condition<T>(job, norm, {unit_lower(factors), upper(factors)}, norm_of_a,
+                                   near_null);
   });
 }
 
@@ -213,7 +214,7 @@ Real<T> trcon(Norm norm, const Matrix<const T>& triangle) {
   template void getrs(Op, const Matrix<const T>&, Integers, const Matrix<T>&); \
   template Index gesv(const Matrix<T>&, Integers, const Matrix<T>&);           \
   template Index getri(const Matrix<T>&, Integers);                            \
-  template Real<T> gecon(Norm, const Matrix<const T>&, Real<T>);               \
+  template Real<T> gecon(Norm, const Matrix<const T>&, Real<T>, T*);           \
   template Index potrf(const Matrix<T>&);                                      \
   template void potrs(const Matrix<const T>&, const Matrix<T>&);               \
   template Index posv(const Matrix<T>&, const Matrix<T>&);                     \

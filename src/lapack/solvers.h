@@ -15,7 +15,7 @@ Index gesv(const Matrix<T>& a, Integers pivots, const Matrix<T>& b);
 template <class T>
 Index getri(const Matrix<T>& lu, Integers pivots);
 template <class T>
-Real<T> gecon(Norm norm, const Matrix<const T>& lu, Real<T> norm_of_a);
+Real<T> gecon(Norm norm, const Matrix<const T>& lu, Real<T> norm_of_a, T* near_null = nullptr);
 
 // `half` is a lower or an upper triangle: of a Hermitian matrix, or its Cholesky factor.
 template <class T>

@@ -164,6 +164,12 @@ def test_least_squares_of_a_zero_matrix_are_zero(lapack, shape):
     assert not any(result.any() for result in solve_by_svd(lapack, a, b, -1.0))
 
 
+@pytest.mark.parametrize("shape", [(5, 3), (3, 3), (3, 9)])
+def test_a_zero_matrix_has_the_identity_for_its_singular_vectors(lapack, shape):
+    u, s, vh = decompose(lapack, np.zeros(shape, lapack.dtype), "A")
+    assert np.array_equal(u, np.eye(len(u))) and np.array_equal(vh, np.eye(len(vh))) and not s.any()
+
+
 def test_a_zero_column_stops_gels_but_not_gelsd(lapack):
     a, b = of_rank(lapack, 2 * N, N, N), lapack.random(2 * N, 2)
     a[:, 0] = 0

@@ -82,7 +82,7 @@ for letter, n in ("d", 500), ("s", 2**24 + 1):
     lapack = Lapack(letter)
     work = np.zeros(1, lapack.dtype)
     assert lapack("getri", n, None, n, None, work, -1, has_work=False) == 0
-    assert 64 * n <= int(work[0]) <= 65 * n
+    assert work[0] == lapack.dtype.type(64 * n)
 assert not driver_is_loaded()"""
     process(snippet, FERRYBLAS_MODE="device")
 

@@ -206,6 +206,20 @@ def test_either_end_of_the_range_works_as_well_as_any(lapack, end):
     np.testing.assert_allclose(conditions(scale), conditions(1.0), rtol=1e-3)
 
 
+@pytest.mark.parametrize("which", "1I")
+def test_gecon_leaves_a_near_null_vector_in_work(lapack, which):
+    """The host's tgsyl reads it, by way of latdf."""
+    n = 8
+    u = np.triu(lapack.random(n, n)) + 4 * np.eye(n, dtype=lapack.dtype)
+    u[3, 3] = 1e-4
+    work, rcond = np.full(4 * n, np.nan, lapack.dtype), np.zeros(1, lapack.real)
+    second = np.zeros(2 * n, lapack.real) if lapack.is_complex else lapack.integers(n)
+    assert lapack("gecon", which, n, u, 1.0, rcond, work, second) == 0
+    v = work[n : 2 * n]
+    shrunk = (u if which == "1" else u.conj().T) @ v
+    np.testing.assert_allclose(np.abs(shrunk).sum() / np.abs(v).sum(), rcond[0], rtol=0.05)
+
+
 def test_a_condition_past_the_range_is_zero(lapack):
     """This inverse grows sixteenfold with each row."""
     a = (np.eye(N) - 15 * np.triu(np.ones((N, N)), 1)).astype(lapack.dtype)

@@ -6,6 +6,7 @@
 #include "core/settings.h"
 #include "route/cold_start.h"
 #include "route/experience.h"
+#include "route/orthogonal_effort.h"
 #include "route/shortcut.h"
 #include "support/catch.h"
 
@@ -135,6 +136,16 @@ TEST_CASE("A factorization goes to the GPU only where its panels and its arithme
   CHECK_FALSE(device_wins(lu(Type::d, 16384), machine(consumer, desktop)));
   CHECK(device_wins(lu(Type::s, 16384), machine(consumer_single, desktop_single)));
   CHECK(winning_order(Type::d, machine(data_centre, server), effort::cholesky) < 1024);
+}
+
+TEST_CASE("A card with weak double precision leaves QR and the SVD to the host") {
+  constexpr Gpu integrated{12e9, 0.04e12, 20};
+  constexpr Index n = 8192;
+  const auto svd = effort::svd(effort::HostSvd::divide_and_conquer, n, n, n, n);
+  for (const Effort& solver : {effort::qr(n, n), svd}) {
+    CHECK(device_wins(work_of(Type::d, solver), machine(data_centre, server)));
+    CHECK_FALSE(device_wins(work_of(Type::d, solver), machine(integrated, desktop)));
+  }
 }
 
 TEST_CASE("Work that touches each element once is not worth ferrying") {

@@ -7,4 +7,5 @@ POCL = {"OCL_ICD_VENDORS": "pocl.icd", "OCL_ICD_FILENAMES": "", "FERRYBLAS_DEVIC
 
 def posing_as(cards):
     """The environment in which OpenCL shows these, a string of their keys."""
-    return POCL | {"LD_PRELOAD": BUILD / "lib/libposer.so", "POSE": cards}
+    # The shim needs the loader behind it, also where a program loads our library by itself.
+    return POCL | {"LD_PRELOAD": f"{BUILD}/lib/libposer.so:libOpenCL.so.1", "POSE": cards}

@@ -35,7 +35,7 @@ void LapackCall::answer_query() {
   if (call_.link.fortran == nullptr || settings().forbids_host_blas()) return;
   forward_to_host();
   for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
-    tell_length(workspace, std::max(workspace.least, length_told(workspace)));
+    if (length_told(workspace) < workspace.least) tell_length(workspace, workspace.least);
   }
 }
 
@@ -50,12 +50,10 @@ void LapackCall::tell_length(const Workspace& workspace, Index length) const {
   });
 }
 
-// A host may have rounded its answer down.
 Index LapackCall::length_told(const Workspace& workspace) const {
   if (workspace.holds_integers) return integers(workspace.array).get(0);
   return with_type(workspace.type, [&]<class T>(T) {
-    const auto length = static_cast<Index>(std::real(*static_cast<T*>(workspace.array)));
-    return length + (length >> std::numeric_limits<Real<T>>::digits != 0 ? 1 : 0);
+    return static_cast<Index>(std::real(*static_cast<T*>(workspace.array)));
   });
 }
 

@@ -91,15 +91,16 @@ void getri(LapackCall& call, In<Index> n, T* a, In<Index> lda, Integers ipiv, T*
 
 template <class T>
 void gecon(LapackCall& call, In<Norm> norm, In<Index> n, const T* a, In<Index> lda,
-           In<Real<T>> anorm, Real<T>* rcond, T* /*work*/, void* /*iwork or rwork*/) {
+           In<Real<T>> anorm, Real<T>* rcond, T* work, void* /*iwork or rwork*/) {
   call.require(norm, valid(norm));
   call.require(n, n >= 0);
   call.require(lda, spans(lda, n));
   call.require(anorm, !std::isless(anorm, Real<T>{0}));
   if (call.is_settled() || is_obvious(n, anorm, rcond)) return;
+  // LAPACK's own latdf reads the vector that gecon leaves in the second n elements of work.
   call.dispatch<T>(
       {n, n}, [&] { return transfer(n * n, 0) + estimate(n, 2); },
-      [&] { *rcond = lapack::gecon(for_driver(norm), dense(a, n, n, lda), anorm); });
+      [&] { *rcond = lapack::gecon(for_driver(norm), dense(a, n, n, lda), anorm, work + n); });
 }
 
 template <class T>
