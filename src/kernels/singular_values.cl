@@ -28,24 +28,26 @@ int count_from(global const Real* b, int length, Real x) {
 }
 
 // Positive numbers are ordered as their bits are, so a value is found from its top bit down. A team
-// of work-items tries all values of the next `digit_bits` bits at once. The largest comes first.
+// of work-items tries all values of the next `digit_bits` bits at once, but for 0, which needs no
+// trial. The largest comes first.
 GROUP_KERNEL
-void singular_values(global const Real* bs, View b, int digit_bits, global Real* ss, View s) {
+void singular_values(global const Real* bs, View b, int digit_bits, int team, global Real* ss,
+                     View s) {
   local int is_reached[GROUP];
-  const int id = get_local_id(0), team = 1 << digit_bits, digit = id % team;
+  const int id = get_local_id(0), member = id % team, digit = member + 1;
   const int k = get_global_id(0) / team;
   ulong bits = 0;
   for (int shift = (BITS - 1) / digit_bits * digit_bits; shift >= 0; shift -= digit_bits) {
     const ulong trial = bits + ((ulong)digit << shift);
-    is_reached[id] = digit > 0 && k < s.rows && trial >> BITS == 0 &&
+    is_reached[id] = digit < 1 << digit_bits && k < s.rows && trial >> BITS == 0 &&
                      count_from(bs + b.offset, b.rows, max(FROM_BITS(trial), LEAST_VALUE)) > k;
     barrier(CLK_LOCAL_MEM_FENCE);
     ulong highest = 0;
-    for (int other = 1; other < team; other++) {
-      if (is_reached[id - digit + other]) highest = other;
+    for (int other = 0; other < team; other++) {
+      if (is_reached[id - member + other]) highest = other + 1;
     }
     bits += highest << shift;
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  if (digit == 0 && k < s.rows) ss[address(&s, k, 0)] = FROM_BITS(bits);
+  if (member == 0 && k < s.rows) ss[address(&s, k, 0)] = FROM_BITS(bits);
 }

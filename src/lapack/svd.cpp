@@ -18,8 +18,9 @@ template <class R>
 void find_singular_values(Job& job, const Resident<R>& b, const Resident<R>& s) {
   const auto search = job.kernel<R>({"group", "singular_values"}, "singular_values", 64);
   // A GPU has work-items to spare, and saves time by trying several values at once.
-  const std::int32_t digit_bits = job.device().description().is_gpu && search.group >= 8 ? 3 : 1;
-  job.launch(search, {ceil_div(s.rows << digit_bits, search.group), 1}, b, digit_bits, s);
+  const std::int32_t team = job.device().description().is_gpu && search.group >= 8 ? 8 : 1;
+  const std::int32_t digit_bits = team == 8 ? 3 : 1;
+  job.launch(search, {ceil_div(s.rows * team, search.group), 1}, b, digit_bits, team, s);
 }
 
 // If x^T x = I - E, and F is the upper triangle for which F + F^T = E, then x (I + F) is within E^2

@@ -55,6 +55,7 @@ static const Card cards[] = {
      INTEL, 0, 16, 2400, 8192, 8192, 256, 32000, 8000, ACCELERATOR},
     /* These are made up. */
     {"cramped", "Test", "Cramped", 1, 0, 4, 500, 256, 32, 4, 256, 64, 0},
+    {"narrow", "Test", "Narrow", 1, 0, 4, 500, 256, 32, 32, 1024, 256, 0},
     {"mute", "Test", "Mute", NVIDIA, 0, 999, 2000, 256, 256, 48, 8192, 2048, NO_COMPILER},
     {"wrong", "Test", "Wrong", NVIDIA, 0, 999, 2000, 256, 256, 48, 8192, 2048, MISCOMPILES},
     {"sloppy", "Test", "Sloppy", 1, 0, 4, 500, 256, 256, 48, 8192, 2048, IS_SLOPPY},

@@ -40,6 +40,7 @@ def test_short_mesa_has_a_device_that_is_passed_over():
 def test_short_run_with_groups_of_one():
     env = ALONE | POCL | {"POCL_MAX_WORK_GROUP_SIZE": 1, "CONFORMANCE_TYPES": "d"}
     assert re.search(r"Short: [1-9]\d cases", conforms(env, "[short]"))
+    lapack_conforms(env, "--only", "gesdd", "--types", "d", "--sizes", 5, 9)
 
 
 def test_long_run_on_rusticl():
@@ -63,7 +64,7 @@ def test_long_run_on_a_driver_of_conda_forge(package, name):
         ("radeon", "sdcz"),
         ("arc", "sc"),
         ("iris", "sc"),
-        ("cramped", "dc"),
+        ("narrow", "dc"),
         ("iris arc rx580", "sd"),
     ],
 )
@@ -75,7 +76,9 @@ def test_long_run_on_a_posed_card(cards, types):
 
 @pytest.mark.parametrize("items", [1, 2, 64])
 def test_long_run_with_small_groups(items):
-    run(FERRYBLAS, "check", env=POCL | {"POCL_MAX_WORK_GROUP_SIZE": items})
+    # PoCL 3 would make a copy of the kernel for each of two items, and miscompiles those.
+    env = POCL | {"POCL_MAX_WORK_GROUP_SIZE": items, "POCL_WORK_GROUP_METHOD": "loops"}
+    run(FERRYBLAS, "check", env=env)
 
 
 @pytest.mark.parametrize("host", ["MKL", "BLIS"])

@@ -1,7 +1,7 @@
 """The Hermitian eigenproblems. Every call gets the least workspace that Netlib documents."""
 
 import numpy as np
-from binding import half
+from binding import half, setting
 from checks import assert_is_cholesky, assert_small, check, norm, positive_definite, precise
 from scipy import linalg
 
@@ -55,12 +55,14 @@ def solve_for_subset(lapack, a, jobz="V", uplo="L", interval=None, positions=Non
     which = "V" if interval else "I" if positions else "A"
     room = 0 if jobz == "N" else positions[1] - positions[0] + 1 if positions else n
     m, w, z = lapack.integers(1), np.zeros(n, lapack.real), np.zeros((n, room), lapack.dtype)
-    supports = lapack.integers(2 * n if room == n and not interval else 0)
+    has_supports = room == n and not interval
+    # A host may write them when it is not asked to.
+    supports = lapack.integers(2 * n if has_supports or setting("mode") != "device" else 0)
     head = [jobz, which, uplo, n, stored(a, uplo)[0], *(interval or [0.0, 0.0])]
     work = work_arrays(lapack, (2 if lapack.is_complex else 26) * n, 24 * n, 10 * n)
     tail = [*(positions or [0, 0]), 0.0, m, w, z, supports, *work]
     info = lapack(stem_of(lapack, "syevr"), *head, *tail)
-    assert info != 0 or np.all((supports >= 1) & (supports <= n))
+    assert info != 0 or not has_supports or np.all((supports >= 1) & (supports <= n))
     return info, w[: m[0]], z[:, : m[0]] if jobz == "V" else None
 
 

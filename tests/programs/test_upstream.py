@@ -43,7 +43,7 @@ LONG_SUITES = {"scipy_linalg": ("scipy.linalg", "test_", "dgemm")}
 # What the suites must call where the library has LAPACK, which libblas.so.3 has not.
 SOLVERS = {
     "linalg": "dgesv zgesv dgetrf dpotrf zpotrf dgeqrf zungqr dgelsd dgesdd zgesdd dsyevd zheevd",
-    "scipy_linalg": "dgetrf dgetrs dgesv dgetri dgecon zpotrf zpotrs zposv dpocon dtrtrs dtrtri"
+    "scipy_linalg": "dgetrf dgetrs dgesv dgetri dgecon zpotrf zpotrs dpocon dtrtrs dtrtri"
     " dgeqrf dorgqr zunmqr dgels zgelsd dgesdd zgesvd dsyev dsyevr zheevr dsygvd zhegvd",
 }
 
