@@ -47,8 +47,7 @@ bool is_worth_cholesky_qr(Index rows, Index cols) {
 }
 
 // Cholesky QR, twice, from which the reflectors are rebuilt. It is as accurate as Householder's if
-// the first round leaves the columns nearly orthonormal. If not, it returns false with `a` as it
-// was.
+// the first round leaves the columns nearly orthonormal. If not, it returns false and `a` is whole.
 template <class T>
 bool try_cholesky_qr(Job& job, const device::GroupKernel& rebuild, const Resident<T>& a,
                      const Resident<T>& tau) {
@@ -88,8 +87,7 @@ void geqrf(Job& job, const Resident<T>& a, const Resident<T>& tau) {
       householder_qr(job, panel, its_tau);
     }
   };
-  // Wide panels update the rest in fewer passes, which repays their own cost only on a large
-  // matrix.
+  // Wide panels update the rest in fewer passes, which pays only on a large matrix.
   by_panels(job, a, tau, block_width(job, a.cols / 4), [&](const auto& wide, const auto& its_tau) {
     by_panels(job, wide, its_tau, order_in_registers<T>(rebuild), factor_panel);
   });

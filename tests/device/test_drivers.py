@@ -21,6 +21,12 @@ def lapack_conforms(env, *options):
     return run(*fuzz, *options, env=env).stdout
 
 
+def from_conda_forge(package):
+    prefix = environment("conda", package)
+    env = ALONE | POCL | {"OCL_ICD_VENDORS": prefix / "etc/OpenCL/vendors"}
+    return env | {"LD_LIBRARY_PATH": prefix / "lib", "POCL_CACHE_DIR": prefix / "cache"}
+
+
 def test_short_run_on_rusticl():
     report = conforms(ALONE | RUSTICL | {"CONFORMANCE_TYPES": "s"}, "[short]")
     assert re.search(r"Short: [1-9]\d cases; mode device, device llvmpipe", report)
@@ -50,9 +56,7 @@ def test_long_run_on_rusticl():
 
 @pytest.mark.parametrize(("package", "name"), [("pocl-cpu", "cpu-"), ("intel-opencl-rt", "Intel")])
 def test_long_run_on_a_driver_of_conda_forge(package, name):
-    prefix = environment("conda", package)
-    env = ALONE | POCL | {"OCL_ICD_VENDORS": prefix / "etc/OpenCL/vendors"}
-    env |= {"LD_LIBRARY_PATH": prefix / "lib", "POCL_CACHE_DIR": prefix / "cache"}
+    env = from_conda_forge(package)
     assert name in run(FERRYBLAS, "check", env=env).stdout
     conforms(env)
     lapack_conforms(env)
@@ -74,10 +78,10 @@ def test_long_run_on_a_posed_card(cards, types):
     conforms(env, "[table]")
 
 
-@pytest.mark.parametrize("items", [1, 2, 64])
+@pytest.mark.parametrize("items", [1, 2, 8])
 def test_long_run_with_small_groups(items):
-    # PoCL 3 would make a copy of the kernel for each of two items, and miscompiles those.
-    env = POCL | {"POCL_MAX_WORK_GROUP_SIZE": items, "POCL_WORK_GROUP_METHOD": "loops"}
+    """On a current PoCL, since version 3 miscompiles two of the kernels for groups of 2."""
+    env = from_conda_forge("pocl-cpu") | {"POCL_MAX_WORK_GROUP_SIZE": items}
     run(FERRYBLAS, "check", env=env)
 
 

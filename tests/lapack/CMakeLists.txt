@@ -53,12 +53,12 @@ add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LA
 add_command_test(lapack_testers_QR_LS COMMAND ${testers} --suites QR LS)
 add_command_test(lapack_testers_SVD COMMAND ${testers} --suites SVD --types s z)
 
-set(kernels householder bidiagonalize singular_values)
+set(kernels householder cholesky_qr bidiagonalize singular_values)
 list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
 add_command_test(lapack_oclgrind_svd
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} --
-                         ${fuzz} --only geqrf gelsd --types s --sizes 5
-                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=8 LABELS long)
+                         ${fuzz} --only geqrf gelsd --types s --sizes 34 35
+                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=16)
 
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)
