@@ -140,7 +140,7 @@ Index gels(bool is_adjoint, const Matrix<T>& host_a, const Matrix<T>& host_b) {
 template <class T>
 Elements gelsd(const Matrix<const T>& host_a, const Matrix<T>& host_b, Real<T> rcond,
                const Matrix<Real<T>>& host_s, Index& rank) {
-  if (!(rcond > 0) || rcond >= 1) rcond = std::numeric_limits<Real<T>>::epsilon() / 2;
+  if (!(0.0 < rcond && rcond < 1.0)) rcond = std::numeric_limits<Real<T>>::epsilon() / 2;
   return on_device<T>([&](Job& job) {
     const Range rows = host_a.all_rows(), cols = host_a.all_cols();
     const auto a = job.upload(host_a), b = job.allocate_like(host_b);
