@@ -39,7 +39,7 @@ add_command_test(conformance_host_openblas COMMAND test_conformance ${host_parts
 add_command_test(conformance_host_openblas_fallback COMMAND test_conformance [table]
                  ENVIRONMENT FERRYBLAS_MODE=host OPENBLAS_CORETYPE=Prescott)
 add_command_test(conformance_host_reference COMMAND test_conformance ${host_parts}
-                 ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas})
+                 ENVIRONMENT FERRYBLAS_MODE=host FERRYBLAS_HOST_BLAS=${reference_blas} LABELS long)
 
 add_command_test(fuzz_device COMMAND fuzz_blas --seconds 25 ENVIRONMENT ${on_device})
 add_command_test(fuzz_host COMMAND fuzz_blas --seconds 8 ENVIRONMENT FERRYBLAS_MODE=host)

@@ -34,17 +34,18 @@ add_pytest(guest_runtime FILE test_runtime.py)
 # That test compiles it as a user would. This tells clang-tidy how.
 add_library(guest_catch OBJECT EXCLUDE_FROM_ALL programs/catch.cpp)
 
-# The scenarios, the shim and the whole library as one program, which its test builds.
+# The scenarios, the shim and the library as one program, which its test builds. The scenarios call
+# no LAPACK, so that layer is linked as it is.
 function(add_sanitized_test name sanitizers)
   set(program test_guest_${name})
-  set(patterns core device tuning runtime resident stream lapack host route netlib)
+  set(patterns core device tuning runtime resident stream host route netlib)
   list(TRANSFORM patterns REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0/*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns} support/shim.cpp)
   list(FILTER sources EXCLUDE REGEX "/(python|thread_controls)\\.cpp$")
   set(kernels ${PROJECT_BINARY_DIR}/src/device/kernel_source.cpp)
   set_source_files_properties(${kernels} PROPERTIES GENERATED ON)
   add_executable(${program} EXCLUDE_FROM_ALL ${scenarios} ${sources} ${kernels})
-  add_dependencies(${program} ferryblas_device)
+  add_dependencies(${program} ferryblas_device ferryblas_lapack)
   set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:ferryblas_host,COMPILE_DEFINITIONS>)
@@ -52,8 +53,8 @@ function(add_sanitized_test name sanitizers)
   target_precompile_headers(${program} PRIVATE <algorithm> <atomic> <chrono> <complex> <filesystem>
                             <functional> <map> <mutex> <span> <thread> <variant> <vector>)
   target_link_options(${program} PRIVATE -fsanitize=${sanitizers})
-  target_link_libraries(${program} PRIVATE guest_support OpenCL::OpenCL Threads::Threads
-                                           ${CMAKE_DL_LIBS})
+  target_link_libraries(${program} PRIVATE guest_support $<TARGET_FILE:ferryblas_lapack>
+                                           OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 
   add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
                    --target ${program} --parallel 1)

@@ -49,7 +49,9 @@ def program(folder, library, scope=None):
 
 def host_of(command, env):
     """The library that took the calls, from the loader's trace, and our complaints."""
-    result = run(*command, env=env | {"FERRYBLAS_LOG": "calls", "LD_DEBUG": "bindings"})
+    # The trace of another thread could land in the middle of a line.
+    tracing = {"FERRYBLAS_LOG": "calls", "LD_DEBUG": "bindings", "OPENBLAS_NUM_THREADS": 1}
+    result = run(*command, env=env | tracing)
     assert result.stdout == "10 11 2 30\n"
     lines = re.findall(r"^ferryblas: (.*)", result.stderr, re.M)
     # A call that came back to us would have a second line.

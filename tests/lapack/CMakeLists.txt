@@ -58,7 +58,7 @@ list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
 add_command_test(lapack_oclgrind_svd
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} --
                          ${fuzz} --only geqrf gelsd --types s --sizes 34 35
-                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=16)
+                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=16 LABELS long)
 
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)

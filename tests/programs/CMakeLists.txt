@@ -6,7 +6,10 @@ add_pytest(programs_julia FILE test_julia.py LABELS long)
 add_pytest(programs_mpi FILE test_mpi.py SELECT "not pblas or type_d")
 add_pytest(programs_mpi_all_types FILE test_mpi.py SELECT "pblas and not type_d" LABELS long)
 
-add_pytest(programs_upstream_debian FILE test_upstream.py SELECT "(debian and quick) or docs")
-add_pytest(programs_upstream_wheels FILE test_upstream.py SELECT "wheel and quick")
+# These add least for their time. The whole runs have them.
+set(left_out "(device and (numpy1 or libblas) and linalg)")
+add_pytest(programs_upstream_debian FILE test_upstream.py
+           SELECT "(debian and quick and not ${left_out}) or docs")
+add_pytest(programs_upstream_wheels FILE test_upstream.py SELECT "wheel and quick and not ${left_out}")
 add_pytest(programs_upstream_whole FILE test_upstream.py SELECT whole LABELS long TIMEOUT 7200)
 add_pytest(programs_source_builds FILE test_upstream.py SELECT source_build LABELS long TIMEOUT 7200)
