@@ -8,9 +8,6 @@
 namespace ferryblas::stream {
 namespace {
 
-// The buffers. Blocks of columns alternate between two pairs of buffers.
-enum Buffer : unsigned char { triangle_buffer = 0, b_buffers = 1, x_buffers = 3, landings = 5 };
-
 template <class T>
 class Substitution {
  public:
@@ -53,6 +50,9 @@ class Substitution {
   }
 
  private:
+  // The buffers. Blocks of columns alternate between two pairs of buffers.
+  enum Buffer : unsigned char { triangle_buffer = 0, b_buffers = 1, x_buffers = 3, landings = 5 };
+
   static constexpr Index longest = Index{1} << 16;  // keeps the kernels' indices within 32 bits
 
   std::vector<Index> buffer_sizes() const {

@@ -46,10 +46,18 @@ function(add_sanitized_test name sanitizers)
   set_source_files_properties(${kernels} PROPERTIES GENERATED ON)
   add_executable(${program} EXCLUDE_FROM_ALL ${scenarios} ${sources} ${kernels})
   add_dependencies(${program} ferryblas_device ferryblas_lapack)
-  set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  # A folder compiles faster as one file, since its sources instantiate the same templates.
+  foreach(source IN LISTS scenarios sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON
+                        UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef INSTANTIATE")
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:ferryblas_host,COMPILE_DEFINITIONS>)
-  target_compile_options(${program} PRIVATE -O0 -g1 -UNDEBUG -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_compile_options(${program} PRIVATE -O0 -g1 -UNDEBUG -Wno-subobject-linkage
+                         -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_precompile_headers(${program} PRIVATE <algorithm> <atomic> <chrono> <complex> <filesystem>
                             <functional> <map> <mutex> <span> <thread> <variant> <vector>)
   target_link_options(${program} PRIVATE -fsanitize=${sanitizers})
