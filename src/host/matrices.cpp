@@ -241,5 +241,6 @@ void compute(const Library& library, const Solve<T>& solve) {
   template void compute(const Library&, const Product<T>&); \
   template void compute(const Library&, const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::host

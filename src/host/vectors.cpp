@@ -147,5 +147,6 @@ Reduced compute(const Library& /*library*/, const Reduction<T>& reduction) {
   template void compute(const Library&, const Elementwise<T>&); \
   template Reduced compute(const Library&, const Reduction<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::host

@@ -96,5 +96,6 @@ Bidiagonal<T> bidiagonalize(Job& job, const Resident<T>& from) {
 
 #define INSTANTIATE(T) template Bidiagonal<T> bidiagonalize(Job&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

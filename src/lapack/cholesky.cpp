@@ -45,5 +45,6 @@ Index potrf(Job& job, const Resident<T>& a, const Finished& finished) {
   template void potrf_unchecked(Job&, const Resident<T>&); \
   template Index potrf(Job&, const Resident<T>&, const Finished&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -127,5 +127,6 @@ Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> trian
 #define INSTANTIATE(T) \
   template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>, T*);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

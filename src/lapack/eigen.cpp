@@ -153,5 +153,6 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
                       const Matrix<T>&);                                                \
   template Index hegv(Pencil, const Matrix<const T>&, const Matrix<T>&, Real<T>*, const Matrix<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -97,5 +97,6 @@ void form_q(Job& job, const Resident<T>& v, const Resident<T>& tau, const Reside
   template void apply_q_adjoint(Job&, const Resident<T>&, const Resident<T>&, const Resident<T>&); \
   template void form_q(Job&, const Resident<T>&, const Resident<T>&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -92,5 +92,6 @@ void getrs(Job& job, Op op, const Resident<T>& lu, const Pivots& pivots, const R
   template void getrf(Job&, const Resident<T>&, const Pivots&, const Finished&); \
   template void getrs(Job&, Op, const Resident<T>&, const Pivots&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

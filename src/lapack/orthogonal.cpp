@@ -220,5 +220,6 @@ Elements gesvd(const Matrix<const T>& host_a, const Matrix<Real<T>>& host_s,
   template Elements gesvd(const Matrix<const T>&, const Matrix<Real<T>>&, const Matrix<T>&, \
                           const Matrix<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -95,5 +95,6 @@ void geqrf(Job& job, const Resident<T>& a, const Resident<T>& tau) {
 
 #define INSTANTIATE(T) template void geqrf(Job&, const Resident<T>&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

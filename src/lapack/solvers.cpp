@@ -224,5 +224,6 @@ Real<T> trcon(Norm norm, const Matrix<const T>& triangle) {
   template Index trtri(const Matrix<T>&);                                      \
   template Real<T> trcon(Norm, const Matrix<const T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -81,5 +81,6 @@ void stedc(Job& job, const Resident<R>& d, const Resident<R>& e, Range wanted,
   template void stedc(Job&, const Resident<R>&, const Resident<R>&, Range, const Resident<R>&);
 INSTANTIATE(float)
 INSTANTIATE(double)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

@@ -124,5 +124,6 @@ void svd(Job& job, const Resident<T>& a, const Resident<Real<T>>& s, const Resid
   template void svd(Job&, const Resident<T>&, const Resident<Real<T>>&, const Resident<T>&, \
                     const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::lapack

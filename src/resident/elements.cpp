@@ -67,5 +67,6 @@ Real<T> one_norm(Job& job, const Resident<T>& a) {
   template Real<T> largest(Job&, const Resident<T>&);                                           \
   template Real<T> one_norm(Job&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::resident

@@ -139,5 +139,6 @@ void trsm(Job& job, const Resident<T>& a, const Resident<T>& b) {
                      Factor<T>, const Resident<T>&);                                             \
   template void trsm(Job&, const Resident<T>&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::resident

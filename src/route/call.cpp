@@ -184,5 +184,6 @@ void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task 
   template void route_call(Call&, Shape, const Elementwise<T>&, Task); \
   template void route_call(Call&, Shape, const Reduction<T>&, Task);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::route

@@ -95,5 +95,6 @@ void merge(const T* pinned, T beta, Matrix<T> to, Range elements) {
   template void merge(const T*, T, Matrix<T>, Range);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 INSTANTIATE(std::int32_t)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::runtime

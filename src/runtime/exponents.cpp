@@ -70,5 +70,6 @@ void refuse_subnormals(const device::Description& device,
                                   std::initializer_list<Matrix<const T>>, \
                                   std::initializer_list<T>);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::runtime

@@ -96,5 +96,6 @@ Mark download(Job& job, const Resident<T>& image, T beta, const Matrix<T>& outpu
   template Mark download(Job&, const Resident<T>&, T, const Matrix<T>&, Range, Range, const Mark&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 INSTANTIATE(std::int32_t)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::runtime

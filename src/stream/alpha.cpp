@@ -76,5 +76,6 @@ Unfinished<T> steps_of(const Solve<T>& system) {
   template std::array<AlphaSplit<T>, 2> split_alpha(const Product<T>&); \
   template Unfinished<T> steps_of(const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

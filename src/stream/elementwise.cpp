@@ -91,5 +91,6 @@ void update_elements(Job& job, const Elementwise<T>& update) {
   template device::Launch scaling(Job&, Real<T>, const Resident<T>&); \
   template void update_elements(Job&, const Elementwise<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

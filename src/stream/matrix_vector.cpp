@@ -87,5 +87,6 @@ Index solve_vector(Job& job, const Solve<T>& system) {
   template void multiply_vector(Job&, const Product<T>&); \
   template Index solve_vector(Job&, const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

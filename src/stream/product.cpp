@@ -247,5 +247,6 @@ void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product)
 
 #define INSTANTIATE(T) template void multiply(Job&, const Multiplier&, const Product<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

@@ -102,5 +102,6 @@ Reduced reduce(Job& job, const Reduction<T>& reduction) {
 
 #define INSTANTIATE(T) template Reduced reduce(Job&, const Reduction<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

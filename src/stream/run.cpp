@@ -175,5 +175,6 @@ std::uint64_t kernel_launches() { return runtime::kernel_launches(); }
   template void run(Batch<T>&, Unfinished<T>&);             \
   template Reduced run(const Reduction<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

@@ -87,5 +87,6 @@ Index solve(Job& job, const Multiplier& multiplier, const Solve<T>& system) {
 
 #define INSTANTIATE(T) template Index solve(Job&, const Multiplier&, const Solve<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

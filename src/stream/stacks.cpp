@@ -114,5 +114,6 @@ void multiply_in_stacks(Job& job, const Multiplier& multiplier, Batch<T>& batch)
 
 #define INSTANTIATE(T) template void multiply_in_stacks(Job&, const Multiplier&, Batch<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace ferryblas::stream

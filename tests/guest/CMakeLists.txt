@@ -53,7 +53,7 @@ function(add_sanitized_test name sanitizers)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
   set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON
-                        UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef INSTANTIATE")
+                        UNITY_BUILD_MODE GROUP)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:ferryblas_host,COMPILE_DEFINITIONS>)
   target_compile_options(${program} PRIVATE -O0 -g1 -UNDEBUG -Wno-subobject-linkage
