@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,9 @@ def run_once(name: str, launcher: list[str], options: argparse.Namespace) -> Rec
     command = [*launcher, sys.executable, job_list.__file__, name, str(options.scale)]
     with tempfile.TemporaryDirectory() as cache:
         emptied = dict.fromkeys(CACHE_VARIABLES if launcher and options.empty_cache else [], cache)
+        start = time.perf_counter()
         output = subprocess.check_output(command, env=os.environ | emptied)
-    return dict(json.loads(output))
+        return dict(json.loads(output), process=time.perf_counter() - start)
 
 
 def difference(answer: list[list[float]], expected: list[list[float]]) -> float:

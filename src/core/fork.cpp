@@ -14,9 +14,11 @@ constexpr auto patience = 10s;
 
 constinit std::atomic<int> scopes{0};
 constinit std::atomic<int> forks{0};
+constinit std::atomic<bool> has_seen_fork{false};
 constinit thread_local int own_scopes = 0;
 
 void before_fork() {
+  has_seen_fork = true;
   ++forks;
   poll_until(std::chrono::steady_clock::now() + patience, [] { return scopes == own_scopes; });
 }
@@ -47,5 +49,7 @@ ForkDeferred::~ForkDeferred() {
   --own_scopes;
   --scopes;
 }
+
+bool has_forked() { return has_seen_fork; }
 
 }  // namespace ferryblas

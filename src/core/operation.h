@@ -44,6 +44,16 @@ struct Product {
     }
     return part;
   }
+
+  // The terms `ks` of a product of dense factors. Beta goes with the first of all.
+  Product slab(Range ks) const {
+    Product part{alpha, a.col_block(ks), b.row_block(ks), ks.begin == 0 ? beta : T{1}, c, alpha2};
+    if (has_second_term()) {
+      part.a2 = a2.col_block(ks);
+      part.b2 = b2.row_block(ks);
+    }
+    return part;
+  }
 };
 
 // b = alpha inverse(a) b, for a triangular a. A right-side solve is this one on transposed views.

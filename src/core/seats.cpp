@@ -71,12 +71,17 @@ void contend_for_a_seat() {
   }
 }
 
-bool take_seat(Index claim) {
+bool take_seat(Index hoped, Index sure) {
   if (seat != none) return true;
-  seat = lock_lowest(0, std::min(claim / (1 + locked_by_others(contenders)), most_seats));
+  const Index others = locked_by_others(contenders);
+  seat = lock_lowest(0, std::min(std::max(hoped / (1 + others), sure - others), most_seats));
   if (seat != none) set_lock(contenders, F_UNLCK);
   return seat != none;
 }
+
+void take_any_seat() { take_seat(0, contenders.size() + most_seats); }
+
+bool has_rivals() { return locked_by_others({0, most_seats}) + locked_by_others(contenders) > 0; }
 
 Index seat_taken() { return std::max<Index>(seat, 0); }
 

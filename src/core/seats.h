@@ -10,11 +10,17 @@ namespace ferryblas {
 // Tells the others that this process may soon want a seat.
 void contend_for_a_seat();
 
-// Takes the lowest free seat for the life of the process, if `claim` reaches it: 1 for the first, 2
-// for the second, and so on, times the number of contenders. Workers of a pool are done only when
-// the last is, and their openings take turns. True if this process has a seat, or if seats cannot
-// be had here at all.
-bool take_seat(Index claim);
+// Takes the lowest free seat for the life of the process, if a claim reaches it: 1 for the first, 2
+// for the second, and so on. Workers of a pool are done only when the last is, and their openings
+// take turns. So a `sure` claim must reach past the other contenders too, and a `hoped` one is
+// divided by their number. True if this process has a seat, or if seats cannot be had here at all.
+bool take_seat(Index hoped, Index sure);
+
+// For a process whose claim has been proved by an earlier run.
+void take_any_seat();
+
+// Whether another process has a seat, or may soon want one.
+bool has_rivals();
 
 // Its number, or 0.
 Index seat_taken();

@@ -20,6 +20,7 @@ using Words = std::span<const std::string_view>;
 constexpr std::array<std::string_view, 3> modes{"auto", "device", "host"};
 constexpr std::array<std::string_view, 2> reactions{"throw", "host"};
 constexpr std::array<std::string_view, 3> logs{"silent", "summary", "calls"};
+constexpr std::array<std::string_view, 2> switches{"on", "off"};
 
 template <class Enum>
 bool read_word(std::string_view text, Words words, Enum& value) {
@@ -68,7 +69,7 @@ struct Variable {
   std::string (*write)(const Settings&);
 };
 
-constexpr std::array<Variable, 7> variables{{
+constexpr std::array<Variable, 8> variables{{
     {"FERRYBLAS_MODE", "auto, device or host",
      [](Settings& s, std::string_view text) { return read_word(text, modes, s.mode); },
      [](const Settings& s) { return word_for(s.mode, modes); }},
@@ -100,6 +101,9 @@ constexpr std::array<Variable, 7> variables{{
        return read_amount(text, parse_number<int>(text), 1, s.threads);
      },
      [](const Settings& s) { return amount_text(s.threads); }},
+    {"FERRYBLAS_HEAD_START", "on or off",
+     [](Settings& s, std::string_view text) { return read_word(text, switches, s.head_start); },
+     [](const Settings& s) { return word_for(s.head_start, switches); }},
 }};
 
 const Variable* find_variable(std::string_view name) {

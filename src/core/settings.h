@@ -13,11 +13,13 @@ namespace ferryblas {
 enum class Mode : unsigned char { automatic, device, host };
 enum class OnError : unsigned char { raise, host };
 enum class Log : unsigned char { silent, summary, calls };
+enum class HeadStart : unsigned char { on, off };
 
 struct Settings {
   Mode mode = Mode::automatic;
   OnError on_error = OnError::raise;
   Log log = Log::silent;
+  HeadStart head_start = HeadStart::on;
   std::string device;       // an index or part of a name; empty: the best
   std::string host_blas;    // a path, or "none"; empty: found by itself
   Index device_memory = 0;  // bytes; 0: a share of the device

@@ -1,5 +1,6 @@
 // Products and solves on arbitrary views.
 #include <optional>
+#include <tuple>
 
 #include "host/compute.h"
 #include "host/fortran.h"
@@ -120,6 +121,31 @@ void multiply_in_place(const Library& library, const Product<T>& whole) {
   }
 }
 
+// The host's syrk or herk, which is quicker than gemm on small blocks. False if the product is not
+// a whole triangle of a times its own transpose.
+template <class T>
+bool update_rank(const Library& library, const Product<T>& p) {
+  const bool hermitian = is_complex<T> && p.c.structure == Structure::hermitian;
+  const Matrix<const T> mirror = p.a.transposed().conjugated_if(hermitian);
+  const auto layout = [](const Matrix<const T>& m) {
+    return std::tuple(m.data, m.rows, m.cols, m.row_stride, m.col_stride, m.conjugated);
+  };
+  const bool is_triangle = p.c.band == lower_triangle || p.c.band == upper_triangle;
+  const Operand a = layout_for_gemm(p.a).value();
+  if (!is_triangle || p.c.diagonal != 0 || p.c.rows < block_rows ||
+      (hermitian && std::imag(p.alpha) != 0) || layout(p.b) != layout(mirror) ||
+      a.trans == (hermitian ? 'T' : 'C')) {
+    return false;
+  }
+  const std::string name = letter(type_of<T>) + std::string(hermitian ? "herk" : "syrk");
+  void* routine = library.fortran(name.c_str());
+  if (routine == nullptr) return false;
+  // herk reads the real parts of alpha and beta, which come first.
+  call_fortran(routine, p.c.is_lower() ? 'L' : 'U', a.trans, p.c.rows, p.a.cols, p.alpha, p.a.data,
+               a.leading, p.beta, p.c.data, p.c.col_stride);
+  return true;
+}
+
 // A view whose band covers the elements of `a` that are factors, stored or not.
 template <class T>
 Matrix<T> factors_of(Matrix<T> a) {
@@ -181,7 +207,8 @@ void multiply(const Library& library, Product<T> p) {
     const auto c = layout_for_gemm(view.c);
     const bool c_suits = c && c->trans == 'N' && !is_too_far_apart<T>(c->leading);
     if (c_suits && suits_gemm(view.a) && suits_gemm(view.b)) {
-      return multiply_in_place(library, view);
+      if (!update_rank(library, view)) multiply_in_place(library, view);
+      return;
     }
   }
   multiply_by_copies(library, p);

@@ -1,16 +1,15 @@
 #include "host/strided_copy.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <mutex>
-#include <system_error>
+#include <optional>
 
 #include "core/cores.h"
-#include "core/range.h"
+#include "core/pages.h"
 #include "core/settings.h"
-#include "core/thread.h"
 #include "core/untouched.h"
+#include "host/team.h"
 
 namespace ferryblas::host {
 namespace {
@@ -18,10 +17,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr Index most_threads = 16;
 constexpr auto longest_gap = 50us;  // between the calls of a run
-constexpr auto lead_in = 2ms;       // that the host takes of each run; it dwarfs starting a thread
-constexpr auto patience = 2ms;      // of a helper with nothing to do
+constexpr auto lead_in = 500us;     // that the host takes of each run; it dwarfs starting a thread
+
+// Less memory than this is soon given its pages, and has mostly been used before.
+constexpr Index large_destination = 8 * huge_page;
 
 template <Index bytes>
 void copy_elements(const StridedCopy& copy, Range part) {
@@ -32,105 +32,76 @@ void copy_elements(const StridedCopy& copy, Range part) {
   }
 }
 
+Range addresses_of(const StridedCopy& copy, const void* first, Index stride) {
+  const Index start = address_of(first);
+  const Index last = start + (copy.count - 1) * stride;
+  return {std::min(start, last), std::max(start, last) + copy.element_bytes};
+}
+Range source_of(const StridedCopy& copy) { return addresses_of(copy, copy.from, copy.from_stride); }
+Range destination_of(const StridedCopy& copy) {
+  return addresses_of(copy, copy.to, copy.to_stride);
+}
+
 bool may_overlap(const StridedCopy& copy) {
-  const auto span = [&](const void* first, Index stride) {
-    const auto start = reinterpret_cast<Index>(first);
-    const Index last = start + (copy.count - 1) * stride;
-    return Range{std::min(start, last), std::max(start, last) + copy.element_bytes};
-  };
-  const Range from = span(copy.from, copy.from_stride);
-  const Range to = span(copy.to, copy.to_stride);
-  return from.begin < to.end && to.begin < from.end;
+  return !source_of(copy).within(destination_of(copy)).empty();
 }
 
-// Gives up at the deadline. Now and then lets another thread have the core.
-template <class Condition>
-bool spin_until(Clock::time_point deadline, Condition condition) {
-  for (unsigned turn = 1; !condition(); ++turn) {
-    relax();
-    if (turn % 256 != 0) continue;
-    if (Clock::now() > deadline) return false;
-    std::this_thread::yield();
+// A destination with no gaps may be fresh memory. Shares then end with its pages, or two threads
+// would trap on each.
+Index start_of_share(const StridedCopy& copy, Index share, Index shares) {
+  constexpr Index page = 4096;
+  Index start = share * round_up(ceil_div(copy.count, shares), Index{16});
+  if (share > 0 && copy.to_stride == copy.element_bytes) {
+    const Index address = address_of(copy.to) + start * copy.element_bytes;
+    start += (round_up(address, page) - address) / copy.element_bytes;
   }
-  return true;
+  return std::min(start, copy.count);
 }
 
-// The threads of one run. Each always has the same rows, whose cache lines serve it for several
-// columns. A helper that is late, has left, or stayed behind in a fork has its share done for it.
-class Team {
- public:
-  explicit Team(Index size) : size_(size) {}
-
-  // Each helper starts two more, so that the caller pays for one.
-  static void start_helper(const std::shared_ptr<Team>& team, Index index) try {
-    if (index >= team->size_) return;
-    start_thread("ferryblas rows", [team, index] {
-      run_on_all_cores_of_the_process();
-      start_helper(team, 2 * index);
-      start_helper(team, 2 * index + 1);
-      team->help(index);
-    }).detach();
-  } catch (const std::system_error&) {
-    // At the process's limit, the others do this one's share.
-  }
-
-  bool is_worth_asking() const { return 2 * present_ >= size_; }
-  void dismiss() { is_dismissed_ = true; }
-
-  void copy(const StridedCopy& copy) {
-    copy_ = copy;
-    for (Index i = 0; i < size_; ++i) shares_[i].state.store(posted, std::memory_order_release);
-    for (Index i = 0; i < size_; ++i) try_share(i);
-    for (Index i = 0; i < size_; ++i) {
-      spin_until(Clock::time_point::max(), [&] { return shares_[i].state == done; });
+// Each thread has the same rows in every call, whose cache lines serve it for several columns.
+void copy_together(Team& team, const StridedCopy& copy) {
+  team.share_out([copy, shares = team.size()](Index share) {
+    const Range part{start_of_share(copy, share, shares), start_of_share(copy, share + 1, shares)};
+    switch (copy.element_bytes) {
+      case 4: copy_elements<4>(copy, part); break;
+      case 8: copy_elements<8>(copy, part); break;
+      default: copy_elements<16>(copy, part);
     }
+  });
+}
+
+// Gives huge pages to fresh memory that a run fills column after column. The run's end is a guess,
+// so this keeps within the mapping, and no further ahead than the run has come.
+class Paving {
+ public:
+  void lead(Team& team, const StridedCopy& copy) {
+    const Range column = destination_of(copy);
+    if (copy.to_stride != copy.element_bytes || source_of(copy).size() < large_destination) return;
+    if (start_ == 0) start_ = column.begin;
+    if (column.begin - start_ < huge_page) return;
+    if (!ahead_) ahead_ = fresh_memory_after(column, start_ + source_of(copy).size());
+    if (ahead_->empty() || column.end + column.size() <= ahead_->begin) return;
+
+    const Index pages =
+        std::min({(column.begin - start_) / huge_page, ahead_->size() / huge_page, team.size()});
+    const Range stretch{ahead_->begin, ahead_->begin + pages * huge_page};
+    ahead_->begin = stretch.end;
+    ask_for_huge_pages(stretch);
+    team.share_out([stretch](Index share) {
+      const Range page = Range{0, huge_page}.shifted(stretch.begin + share * huge_page);
+      if (page.end <= stretch.end) populate(page);
+    });
   }
 
  private:
-  enum State { done, posted, taken };
-  struct alignas(64) Share {
-    std::atomic<State> state{done};
-  };
-
-  // A destination with no gaps is as a rule fresh memory. Shares then end with its pages, or two
-  // threads would trap on each.
-  Index start_of_share(Index index) const {
-    constexpr Index page = 4096;
-    Index start = index * round_up(ceil_div(copy_.count, size_), Index{16});
-    if (index > 0 && copy_.to_stride == copy_.element_bytes) {
-      const auto address = reinterpret_cast<Index>(copy_.to) + start * copy_.element_bytes;
-      start += (round_up(address, page) - address) / copy_.element_bytes;
-    }
-    return std::min(start, copy_.count);
+  static Range fresh_memory_after(Range column, Index end) {
+    const Index begin = round_up(column.end, huge_page);
+    if (!is_untouched(begin)) return {};
+    return {begin, round_down(std::min(end, plain_memory_around(column.begin).end), huge_page)};
   }
 
-  bool try_share(Index index) {
-    std::atomic<State>& state = shares_[index].state;
-    State expected = posted;
-    if (state != posted || !state.compare_exchange_strong(expected, taken)) return false;
-    const Range part{start_of_share(index), start_of_share(index + 1)};
-    switch (copy_.element_bytes) {
-      case 4: copy_elements<4>(copy_, part); break;
-      case 8: copy_elements<8>(copy_, part); break;
-      default: copy_elements<16>(copy_, part);
-    }
-    state.store(done, std::memory_order_release);
-    return true;
-  }
-
-  void help(Index index) {
-    ++present_;
-    const auto has_acted = [&] { return try_share(index) || is_dismissed_; };
-    while (!is_dismissed_ && spin_until(Clock::now() + patience, has_acted)) {
-    }
-    --present_;
-  }
-
-  const Index size_;
-  std::atomic<Index> present_{0};
-  std::atomic<bool> is_dismissed_{false};
-  alignas(64) StridedCopy copy_{};
-  std::array<Share, most_threads> shares_{};
+  Index start_ = 0;
+  std::optional<Range> ahead_;  // what is still to pave
 };
 
 // Calls that follow one another closely. The first ones show what the host takes for an element,
@@ -138,21 +109,51 @@ class Team {
 class Run {
  public:
   void copy(const Library& library, const StridedCopy& copy, const std::function<void()>& by_host) {
+    const KeepErrno keep_errno;
     const auto start = Clock::now();
-    if (start - latest_end_ > longest_gap) begin_anew();
-    const bool is_shared = team_ && team_->is_worth_asking();
-    is_shared ? team_->copy(copy) : by_host();
-    const auto elapsed = Clock::now() - start;
-    is_shared ? weigh_team(copy.count, elapsed) : note_host(library, copy.count, elapsed);
+    const bool is_first = start - latest_end_ > longest_gap;
+    if (is_first) begin_anew();
+    if (is_first && touches_many_new_pages(copy) && muster(library)) {
+      team_->await_helpers();
+      copy_together(*team_, copy);
+    } else if (host_time_ >= lead_in && team_ && team_->is_worth_asking()) {
+      copy_together(*team_, copy);
+      weigh_team(copy.count, Clock::now() - start);
+      if (team_) paving_.lead(*team_, copy);
+    } else {
+      by_host();
+      note_host(library, copy.count, Clock::now() - start);
+    }
     latest_end_ = Clock::now();
   }
 
  private:
+  // The first column of a fresh matrix in C's order touches all its pages.
+  static bool touches_many_new_pages(const StridedCopy& copy) {
+    const Index middle = address_of(copy.to) + copy.count / 2 * copy.to_stride;
+    return destination_of(copy).size() >= large_destination && is_untouched(middle);
+  }
+
+  // On a busy machine a helper can lose its core in the middle of a share, and a run may end before
+  // its team has paid. The host then gets enough calls to make that loss a few percent.
   void begin_anew() {
+    if (saved_ < 0s) penalty_ = -32 * saved_;
     if (team_) team_->dismiss();
     team_.reset();
     host_time_ = saved_ = {};
     host_elements_ = 0;
+    paving_ = {};
+  }
+
+  // A program that limits its BLAS's threads means ours too.
+  bool muster(const Library& library) {
+    if (penalty_ > 0s) return false;
+    const Index allowed = settings().threads > 0 ? settings().threads : available_cores();
+    const Index size = std::min({library.threads(), allowed, Team::most_threads});
+    if (size < 2) return false;
+    team_started_at_ = host_time_;
+    team_ = Team::start(size);
+    return true;
   }
 
   void note_host(const Library& library, Index count, Clock::duration elapsed) {
@@ -160,26 +161,18 @@ class Run {
     host_elements_ += count;
     penalty_ -= std::min(penalty_, elapsed);
     // Its helpers have left, or never came.
-    if (team_ && host_time_ - team_started_at_ > 16 * lead_in) begin_anew();
+    if (team_ && host_time_ - team_started_at_ > 32ms) begin_anew();
     if (team_ || host_time_ < lead_in || penalty_ > 0s) return;
-    // A program that limits its BLAS's threads means ours too.
-    const Index allowed = settings().threads > 0 ? settings().threads : available_cores();
-    const Index size = std::min({library.threads(), allowed, most_threads});
-    if (size < 2) return begin_anew();
-    const KeepErrno keep_errno;
-    team_started_at_ = host_time_;
-    team_ = std::make_shared<Team>(size);
-    Team::start_helper(team_, 1);
+    const auto start = Clock::now();
+    const bool has_team = muster(library);
+    saved_ = start - Clock::now();
+    if (!has_team) begin_anew();
   }
 
-  // On a busy machine a helper can lose its core in the middle of a share. The host then gets
-  // enough calls to make that loss a few percent.
   void weigh_team(Index count, Clock::duration elapsed) {
     const auto by_host = host_time_ * count / host_elements_;
     saved_ = std::min<Clock::duration>(saved_ + by_host - elapsed, 20ms);
-    if (saved_ > -500us) return;
-    penalty_ = -32 * saved_;
-    begin_anew();
+    if (saved_ < -1ms) begin_anew();
   }
 
   Clock::time_point latest_end_;
@@ -189,6 +182,7 @@ class Run {
   Clock::duration team_started_at_{};  // in the host's time
   Clock::duration saved_{};            // by the team, lately
   Clock::duration penalty_{};          // the host's time until the next team
+  Paving paving_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace ferryblas::host {
 
 // Whether the time of a copy goes into missing the caches, which threads can do side by side.
 constexpr bool is_widely_strided(Index n, Index stride_bytes) {
-  return n >= 2048 && stride_bytes >= 512 && stride_bytes >= (Index{16} << 20) / n;
+  return n >= 2048 && stride_bytes >= 512 && stride_bytes >= (Index{2} << 20) / n;
 }
 
 // From the first element on. Strides are in bytes, and may be negative.

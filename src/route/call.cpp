@@ -1,5 +1,7 @@
 #include "route/call.h"
 
+#include <functional>
+
 #include "core/cores.h"
 #include "core/untouched.h"
 #include "device/driver_use.h"
@@ -18,11 +20,14 @@
 namespace ferryblas::route {
 namespace {
 
-// The three things that may be done with an operation, whatever its type.
+// What may be done with an operation, whatever its type.
 struct Ways {
   Task on_host;
   Task on_device;
   Task finish_on_host;
+  // The host takes so much of a product's depth. The others then mean the rest, whose work this
+  // gives.
+  std::function<Work(Index)> slab_on_host = {};
 };
 
 // Null, or why the host had to finish the call.
@@ -75,20 +80,34 @@ void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways
     const bool lacks_routine = work.effort && call.link.fortran == nullptr;
     const host::Library* library = lacks_routine ? nullptr : call.link.bind();
     lacks_host = library == nullptr;
-    const Plan plan(call, shape, work, library);
+    Work rest = work;
+    std::optional<Plan> plan(std::in_place, call, shape, rest, library);
     const Index start = now();
-    if (plan.route() == Route::host) ways.on_host();
+    Index rest_start = start;
+    while (plan->slab() > 0) {
+      const Work remainder = ways.slab_on_host(plan->slab());
+      plan->learn(now() - rest_start);
+      rest = remainder;
+      plan.emplace(call, Shape{shape.m, shape.n, rest.depth}, rest, library);
+      rest_start = now();
+    }
+    if (plan->route() == Route::host) ways.on_host();
     const char* mishap =
-        plan.route() == Route::device ? try_device(call, work, library, ways) : nullptr;
-    const Index elapsed = now() - start;
+        plan->route() == Route::device ? try_device(call, rest, library, ways) : nullptr;
+    const Index end = now();
     // A failure counts as the device's time, so that auto soon stops trying where nothing fits.
-    plan.learn(elapsed);
-    const Route route = mishap == nullptr ? plan.route() : Route::host;
-    call.routine.count(route, elapsed, work.operations);
+    plan->learn(end - rest_start);
+    const Route route = mishap == nullptr ? plan->route() : Route::host;
+    call.routine.count(route, end - start, work.operations);
     if (settings().log == Log::silent) return;
-    const char* reason = mishap == nullptr ? plan.reason() : mishap;
+    const bool is_handed_over = route == Route::device && rest.depth != work.depth;
+    const char* reason = mishap != nullptr ? mishap
+                         : is_handed_over  ? "handed over"
+                                           : plan->reason();
     const KeepFloatAndDouble keep;
-    log_call(call, shape, {route, reason, elapsed, work.operations, plan.nanoseconds_on_host()});
+    log_call(call, shape,
+             {route, reason, end - start, work.operations,
+              rest_start - start + plan->nanoseconds_on_host()});
   } catch (const Error& error) {
     throw_with_context(call, work, error, lacks_host);
   }
@@ -122,8 +141,10 @@ void compute_on_host(const Call& call, const Unfinished<T>& unfinished) {
 }
 
 template <template <class> class Operation, class T>
-void route_operation(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
+void route_operation(Call& call, Shape shape, Operation<T> operation, Task as_called) {
+  bool is_cut = false;
   Unfinished<T> unfinished;
+  const auto on_host = [&] { is_cut ? host::compute(*call.link.library, operation) : as_called(); };
   const auto on_device = [&] { stream::run(operation, unfinished); };
   const auto finish = [&] {
     const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
@@ -131,7 +152,16 @@ void route_operation(Call& call, Shape shape, const Operation<T>& operation, Tas
     if (never_began || (only != nullptr && is_all_of(operation, *only))) return on_host();
     compute_on_host(call, unfinished);
   };
-  take_better_way(call, shape, work_of(operation), {on_host, on_device, finish});
+  const auto slab_on_host = [&]([[maybe_unused]] Index depth) {
+    if constexpr (std::is_same_v<Operation<T>, Product<T>>) {
+      host::compute(*call.link.library, operation.slab({0, depth}));
+      operation = operation.slab({depth, operation.a.cols});
+      is_cut = true;
+    }
+    return work_of(operation);
+  };
+  take_better_way(call, shape, work_of(operation),
+                  {on_host, on_device, finish, std::cref(slab_on_host)});
 }
 
 template <class T>

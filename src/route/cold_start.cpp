@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <mutex>
 
 #include "core/cores.h"
@@ -13,6 +14,7 @@
 #include "host/registry.h"
 #include "route/clock.h"
 #include "route/device_state.h"
+#include "route/head_start.h"
 
 namespace ferryblas::route {
 namespace {
@@ -21,8 +23,14 @@ namespace {
 constexpr double compiling = 0.7;
 constexpr double loading_from_the_cache = 0.05;
 
+constexpr double measuring = 0.05;
+constexpr double taking_a_survey_over = 1e-4;
+
 // A start in the background costs a program little but the wait for its current step at exit.
 constexpr double share_of_an_opening_at_stake = 0.25;
+
+// A driver lets one process at a time do so much of an opening.
+constexpr double share_of_an_opening_in_turn = 1.0 / 3;
 
 // An earlier process may have found no GPU or a weak one, and be out of date. Looking again when
 // so many openings' worth is at stake costs a few percent at most.
@@ -47,6 +55,32 @@ void keep_first(std::atomic<const T*>& slot, const T& value) {
   auto fresh = std::make_unique<T>(value);
   const T* none = nullptr;
   if (slot.compare_exchange_strong(none, fresh.get())) static_cast<void>(fresh.release());
+}
+
+Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
+
+// On the one background thread, unless that is at work. False if it could not be started.
+bool in_background(double opening_seconds, Index copy_threads, std::function<void()> steps) {
+  if (is_in_background.exchange(true)) return true;
+  opening_due_to_end = now() + in_nanoseconds(opening_seconds);
+  try {
+    start_thread("ferryblas open", [copy_threads, steps = std::move(steps)] {
+      run_on_all_cores_of_the_process();
+      const device::InBackground background;
+      const ThreadLimit limit(copy_threads);
+      steps();
+      is_in_background = false;
+    }).detach();
+    return true;
+  } catch (const std::system_error&) {
+    is_in_background = false;
+    return false;
+  }
+}
+
+void warm_up(Type type, Kernels needed) {
+  rehearse(type, needed & ~warm_kernels(type));
+  mark_warm(type, needed);
 }
 
 }  // namespace
@@ -81,23 +115,32 @@ const Survey& ColdStart::survey(const host::Library& library, Type type) {
 }
 
 bool ColdStart::is_over(const Work& work) const {
-  return measured_ != nullptr &&
-         (!current().has_gpu || (work.kernels() & ~warm_kernels(work.type)) == 0);
+  return measured_ != nullptr && (!current().has_gpu || missing_for(work) == 0);
 }
 
-void ColdStart::forgo(const Work& work, double observed) {
-  forgone_[work.is_level3] += likely_saving(work, observed, current());
-  forgone_by_guess_ += saving(work, observed, beliefs_.load()->guessed);
+void ColdStart::forgo(const Work& work, double host, double share) {
+  forgone_[work.is_level3] += share * likely_saving(work, host, current());
+  forgone_by_guess_ += share * saving(work, host, beliefs_.load()->guessed);
+  credit(work, host, share);
+}
+
+void ColdStart::credit(const Work& work, double host, double share) const {
+  head_start::credit(work, share * likely_saving(work, host, current()) / current().opening);
 }
 
 double ColdStart::urgency(const Work& work, double expected) const {
-  const double cost =
-      is_device_open() ? loading_from_the_cache : share_of_an_opening_at_stake * current().opening;
+  const double cost = is_device_open() ? std::min(seconds_to_wait(work), loading_from_the_cache)
+                                       : share_of_an_opening_at_stake * current().opening;
   const double next = likely_saving(work, expected, current());
   const double at_stake = next > 0 ? (forgone_[work.is_level3] + next) / cost : 0;
   const double doubt = openings_to_doubt_the_cache * beliefs_.load()->guessed.opening;
   return std::ldexp(std::max(at_stake, measured_ == nullptr ? forgone_by_guess_ / doubt : 0),
                     -failures_);
+}
+
+double ColdStart::sure_claim(const Work& work, double expected) const {
+  const double turn = share_of_an_opening_in_turn * current().opening;
+  return std::ldexp(likely_saving(work, expected, current()) / turn, -failures_);
 }
 
 void ColdStart::learn_host(const host::Library& library, Type type) {
@@ -108,43 +151,61 @@ void ColdStart::learn_host(const host::Library& library, Type type) {
   keep_first(with_timed_host_, informed);
 }
 
-bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
+double ColdStart::seconds_to_wait(const Work& work) const {
   const Survey& known = current();
-  const Kernels missing = work.kernels() & ~warm_kernels(work.type);
+  const Kernels missing = missing_for(work);
   double wait = compiling * std::popcount(missing & ~known.cached) +
                 loading_from_the_cache * std::popcount(missing & known.cached);
+  if (measured_ == nullptr) wait += known.is_fresh() ? taking_a_survey_over : measuring;
   if (!is_device_open()) {
     wait += is_in_background ? in_seconds(std::abs(opening_due_to_end - now())) : known.opening;
   }
-  return wait < saving(work, expected, known);
+  return wait;
+}
+
+bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
+  return seconds_to_wait(work) < saving(work, expected, current());
+}
+
+bool ColdStart::is_wait_known(const Work& work) const {
+  return (missing_for(work) & ~current().cached) == 0 && (is_device_open() || !has_rivals());
 }
 
 // Other threads or processes at work slow the copies and the round trips, and those of this one may
 // soon be idle. So such figures are not believed, and replace none that were taken in peace.
-void ColdStart::take_survey(Type type, const host::Library* idle_host) {
-  if (measured_ != nullptr) return;
-  const Survey& believed = current();
-  const std::optional<Survey>& recalled = beliefs_.load()->recalled;
-  const bool shows_the_cost = !is_device_open() && (believed.cached & kernels::product) != 0;
-  const PlaceInLine place;
-  const Index start = now();
-  Survey found = believed;
+void ColdStart::measure(Type type, const host::Library* idle_host, bool is_alone,
+                        Survey& found) const {
+  const stream::Rates believed = found.machine.device;
   measure_device(type, found);
-  if (shows_the_cost && place.others() == 0) found.opening = in_seconds(now() - start);
-
-  const bool was_in_peace = idle_host != nullptr && place.others() == 0;
+  const bool is_in_peace = idle_host != nullptr && is_alone;
   stream::Rates& rates = found.machine.device;
-  if (!was_in_peace) {
-    rates.copy = std::max(rates.copy, believed.machine.device.copy);
-    rates.latency = std::min(rates.latency, believed.machine.device.latency);
+  if (is_in_peace) {
+    found.undisturbed_at = now();
+  } else {
+    rates.copy = std::max(rates.copy, believed.copy);
+    rates.latency = std::min(rates.latency, believed.latency);
   }
-  if (found.has_gpu && idle_host != nullptr && with_timed_host_ == nullptr &&
-      (was_in_peace || !recalled)) {
+  if (idle_host != nullptr && with_timed_host_ == nullptr &&
+      (is_in_peace || !beliefs_.load()->recalled)) {
     // Last, because a host's threads spin for a while afterwards and would slow the copy threads.
     found.machine.host_multiply = measure_host(*idle_host, type);
     found.machine.host_threads = static_cast<double>(idle_host->threads());
   }
-  if (!recalled || place.others() == 0) beliefs_.load()->file.write(found);
+}
+
+void ColdStart::take_survey(Type type, const host::Library* idle_host, Haste haste) {
+  if (measured_ != nullptr) return;
+  Survey found = current();
+  const bool shows_the_cost = !is_device_open() && (found.cached & kernels::product) != 0;
+  const PlaceInLine place;
+  const bool is_alone = place.others() == 0;
+  const Index start = now();
+  found.has_gpu = open_gpu(type);
+  if (shows_the_cost && is_alone) found.opening = in_seconds(now() - start);
+  if (found.has_gpu && !(haste == Haste::hurry && found.is_fresh())) {
+    measure(type, idle_host, is_alone, found);
+  }
+  if (!beliefs_.load()->recalled || is_alone) beliefs_.load()->file.write(found);
   keep_first(measured_, found);
 }
 
@@ -173,34 +234,40 @@ bool ColdStart::attempt(Steps steps) {
 
 // The host BLAS may be unloaded meanwhile, so the thread does without it.
 void ColdStart::start_in_background(const host::Library& library, const Work& work) {
-  if (is_in_background.exchange(true)) return;
-  opening_due_to_end = now() + in_nanoseconds(current().opening);
-  const auto prepare = [this, type = work.type, needed = work.kernels(),
-                        threads = copy_thread_limit(library)] {
-    run_on_all_cores_of_the_process();
-    const device::InBackground background;
-    const ThreadLimit limit(threads);
+  const auto prepare = [this, type = work.type, needed = work.kernels()] {
     attempt([&] {
       const device::DriverUse use;
       std::unique_lock lock(opening);
-      take_survey(type, nullptr);
+      take_survey(type, nullptr, Haste::hurry);
       lock.unlock();
       if (!current().has_gpu) return;
-      rehearse(type, needed & ~warm_kernels(type));
-      mark_warm(type, needed);
+      warm_up(type, needed);
       note_cached(needed);
     });
-    is_in_background = false;
   };
-  try {
-    start_thread("ferryblas open", prepare).detach();
-  } catch (const std::system_error&) {
-    ++failures_;
-    is_in_background = false;
-  }
+  if (!in_background(current().opening, copy_thread_limit(library), prepare)) ++failures_;
 }
 
-bool ColdStart::open(const host::Library& library, Type type, Kernels needed) {
+void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
+  const auto open_for = [](Type type) {
+    const std::lock_guard lock(opening);
+    const PlaceInLine place;
+    return open_gpu(type);
+  };
+  in_background(usual_opening, copy_threads, [=] {
+    try {
+      const device::DriverUse use;
+      for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
+        const Kernels needed = wanted[static_cast<int>(type)];
+        if (needed != 0 && open_for(type)) warm_up(type, needed);
+      }
+    } catch (const std::exception&) {
+      // A call that needs the device will meet the same failure, and report it.
+    }
+  });
+}
+
+bool ColdStart::open(const host::Library& library, Type type, Kernels needed, Haste haste) {
   survey(library, type);
   const ThreadLimit limit(copy_thread_limit(library));
   return attempt([&] {
@@ -208,7 +275,7 @@ bool ColdStart::open(const host::Library& library, Type type, Kernels needed) {
       const device::DriverUse use;
       device::require_safe_moment();
       const std::lock_guard lock(opening);
-      take_survey(type, is_in_background ? nullptr : &library);
+      take_survey(type, is_in_background ? nullptr : &library, haste);
     }
     note_cached(needed);
   });

@@ -11,6 +11,9 @@
 
 namespace ferryblas::route {
 
+// In a hurry, a fresh survey of an earlier process's is taken over unchecked.
+enum class Haste : unsigned char { none, hurry };
+
 // For one host BLAS, one device and one type. A call that stays on the host takes no lock here.
 class ColdStart {
  public:
@@ -22,12 +25,19 @@ class ColdStart {
 
   bool is_over(const Work& work) const;
 
-  // Notes that the host took `observed` seconds where the device might have been used.
-  void forgo(const Work& work, double observed);
+  // Notes that the host took this share of a call that the device might have had. The whole would
+  // have taken it `host` seconds.
+  void forgo(const Work& work, double host, double share);
+
+  // Notes for the command's next run what the device saves, or would have, on that share.
+  void credit(const Work& work, double host, double share) const;
 
   // What the device would have saved, with a call that the host would take `expected` seconds for,
   // in multiples of what makes a start worth while. From 1 on it is due.
   double urgency(const Work& work, double expected) const;
+
+  // How many openings that call alone would repay, if they took turns.
+  double sure_claim(const Work& work, double expected) const;
 
   // Replaces the guess of the host's rate, unless an earlier process has.
   void learn_host(const host::Library& library, Type type);
@@ -35,13 +45,19 @@ class ColdStart {
   // Whether that call is done sooner if it waits for the device.
   bool is_worth_waiting(const Work& work, double expected) const;
 
-  // Unless a start is under way.
+  // Whether that wait is more than a guess: no kernel is to be compiled, and nobody is in the way.
+  bool is_wait_known(const Work& work) const;
+
+  // Both do nothing if a start is under way. The second comes before any large call, and so takes
+  // no survey.
   void start_in_background(const host::Library& library, const Work& work);
+  static void open_ahead(const KernelsByType& wanted, Index copy_threads);
 
   // Takes the survey, unless that is done, for a call that will then build its own kernels. False
   // if the GPU did not open. That may pass, so the cold start begins again, and lasts twice as long
   // after each failure.
-  bool open(const host::Library& library, Type type, Kernels needed = kernels::product);
+  bool open(const host::Library& library, Type type, Kernels needed = kernels::product,
+            Haste haste = Haste::none);
 
  private:
   struct Beliefs {
@@ -50,7 +66,9 @@ class ColdStart {
     std::optional<Survey> recalled;
   };
   const Survey& current() const;
-  void take_survey(Type type, const host::Library* idle_host);
+  double seconds_to_wait(const Work& work) const;
+  void take_survey(Type type, const host::Library* idle_host, Haste haste);
+  void measure(Type type, const host::Library* idle_host, bool is_alone, Survey& found) const;
   void note_cached(Kernels built);
   template <class Steps>
   bool attempt(Steps steps);

@@ -1,11 +1,14 @@
 // The device's kernels, in the sets in which calls need them.
 #pragma once
 
+#include <array>
+
 #include "core/scalar.h"
 
 namespace ferryblas::route {
 
 using Kernels = unsigned;
+using KernelsByType = std::array<Kernels, 4>;
 
 namespace kernels {
 inline constexpr Kernels vectors = 1;  // levels 1 and 2

@@ -8,6 +8,7 @@
 #include "route/cold_start.h"
 #include "route/device_state.h"
 #include "route/experience.h"
+#include "route/head_start.h"
 #include "runtime/context.h"
 
 namespace ferryblas::route {
@@ -23,11 +24,24 @@ constinit std::atomic<Index> queue_end{0};
 // The more a call is overdue, the longer it is likely to go on.
 double seconds_to_wait() { return calls_queued > 0 ? in_seconds(std::abs(queue_end - now())) : 0; }
 
+// How much of its depth the host takes of a call before the device is asked for again, or 0 if the
+// call is not worth cutting. A shallower slab would slow the host.
+Index slab_of(const Work& work, double seconds_on_host) {
+  constexpr Index shallowest = 512;
+  constexpr double seconds = 0.05;
+  const auto depth = static_cast<double>(work.depth) * std::min(seconds / seconds_on_host, 1.0);
+  const Index slab = round_up(static_cast<Index>(depth) + 1, shallowest);
+  return 2 * slab <= work.depth ? slab : 0;
+}
+
+Index whole_claim(double claim) { return static_cast<Index>(std::min(claim, 1e6)); }
+
 }  // namespace
 
 Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
     : work_(work), shortcut_(call.link, shape) {
   const Settings& chosen = settings();
+  if (library != nullptr && chosen.mode == Mode::automatic) head_start::note_call(*library);
   if (library == nullptr) {
     if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
     if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
@@ -54,7 +68,7 @@ Plan::~Plan() {
 }
 
 void Plan::consult_model(const Call& call, Shape shape, const host::Library& library) {
-  const Survey& survey = ColdStart::of(library, work_.type).survey(library, work_.type);
+  const Survey& survey = cold_start_->survey(library, work_.type);
   // Programs change the host's thread count as they run.
   const Index threads = library.threads();
   const bool copies_follow = settings().threads == 0 && library.count_threads != nullptr;
@@ -69,10 +83,10 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
 // The verdict, unless the call has waited for the device.
 std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
                                            const host::Library& library) {
-  ColdStart& cold_start = ColdStart::of(library, work_.type);
+  ColdStart& cold_start = *cold_start_;
   const auto expected = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
   const auto stay_on_host = [&](const char* reason) {
-    cold_start_ = &cold_start;
+    is_forgone_ = true;
     return Verdict{Route::host, reason};
   };
   const double urgency = cold_start.urgency(work_, expected());
@@ -82,27 +96,33 @@ std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
 
   const KeepFloatingPoint keep;
   // The more processes have the GPU or want it, the more another must stand to gain.
-  if (!is_device_open() && !take_seat(static_cast<Index>(std::min(urgency, 1e6))))
-    return stay_on_host("GPU shared");
+  if (!is_device_open()) {
+    if (!take_seat(whole_claim(urgency), whole_claim(cold_start.sure_claim(work_, expected()))))
+      return stay_on_host("GPU shared");
+    head_start::note_opening();
+  }
   cold_start.learn_host(library, work_.type);
   consult_model(call, shape, library);
-  if (!cold_start.is_worth_waiting(work_, expected())) {
+  const Index slab = slab_of(work_, expected());
+  const bool need_not_guess = slab > 0 && !cold_start.is_wait_known(work_);
+  if (need_not_guess || !cold_start.is_worth_waiting(work_, expected())) {
     cold_start.start_in_background(library, work_);
+    slab_ = slab;
     return stay_on_host("cold start");
   }
-  if (!cold_start.open(library, work_.type, work_.kernels()))
+  if (!cold_start.open(library, work_.type, work_.kernels(), Haste::hurry))
     return Verdict{Route::host, "device unavailable"};
   consult_model(call, shape, library);
   return std::nullopt;
 }
 
 Plan::Verdict Plan::weigh(const Call& call, Shape shape, const host::Library& library) {
-  ColdStart& cold_start = ColdStart::of(library, work_.type);
+  cold_start_ = &ColdStart::of(library, work_.type);
   consult_model(call, shape, library);
-  if (!cold_start.is_over(work_)) {
+  if (!cold_start_->is_over(work_)) {
     if (const auto verdict = warm_up(call, shape, library)) return *verdict;
   }
-  if (!cold_start.survey(library, work_.type).has_gpu) return {Route::host, "no GPU"};
+  if (!cold_start_->survey(library, work_.type).has_gpu) return {Route::host, "no GPU"};
   return compare_routes();
 }
 
@@ -140,9 +160,12 @@ void Plan::learn(Index nanoseconds) const {
 }
 
 void Plan::record(Index nanoseconds) const {
-  const double observed = in_seconds(nanoseconds);
+  const double share =
+      slab_ > 0 ? static_cast<double>(slab_) / static_cast<double>(work_.depth) : 1;
+  const double observed = in_seconds(nanoseconds) / share;
   experience_->record(route(), modelled_[static_cast<int>(route())], observed);
-  if (cold_start_ != nullptr) cold_start_->forgo(work_, observed);
+  if (is_forgone_) cold_start_->forgo(work_, observed, share);
+  if (route() == Route::device) cold_start_->credit(work_, in_seconds(nanoseconds_on_host()), 1);
   if (route() == Route::host &&
       Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
     shortcut_.grant();

@@ -23,10 +23,14 @@ class Plan {
   Route route() const { return verdict_.route; }
   const char* reason() const { return verdict_.reason; }
 
+  // If not 0, the host is to take only so much of the call's depth while the device gets ready. The
+  // rest then needs a plan of its own.
+  Index slab() const { return slab_; }
+
   // What the host is expected to take, or 0 if the call was not weighed. It may raise flags.
   [[gnu::noinline]] Index nanoseconds_on_host() const;
 
-  // Tells later plans how long this call took.
+  // Tells later plans how long this call took, or its slab.
   void learn(Index nanoseconds) const;
 
  private:
@@ -45,7 +49,9 @@ class Plan {
 
   const Work& work_;
   Shortcut shortcut_;
-  ColdStart* cold_start_ = nullptr;  // while it is not over
+  ColdStart* cold_start_ = nullptr;
+  bool is_forgone_ = false;  // the device, for not being ready
+  Index slab_ = 0;
   Experience* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route
   bool is_queued_ = false;

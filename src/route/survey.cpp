@@ -62,12 +62,6 @@ const device::Description* chosen_gpu(Type type) {
   }
 }
 
-// Opening a GPU may show that it does not work, and so change the choice.
-const device::Description* gpu_for(Type type) {
-  if (chosen_gpu(type) != nullptr) device::open(is_double(type));
-  return chosen_gpu(type);
-}
-
 // A device's rates serve every host BLAS of the process.
 const stream::Rates& device_rates(const device::Description* gpu, Type type) {
   struct Measured {
@@ -88,15 +82,10 @@ const stream::Rates& device_rates(const device::Description* gpu, Type type) {
 std::filesystem::path file_for(const host::Library& library, Type type) {
   utsname system{};
   uname(&system);
-  std::string use = system.nodename + ('\n' + library.path) + '\n' + settings().device;
+  std::string use = system.nodename + ('\n' + library.path) + choice_of_gpus();
   for (const Index count : {library.threads(), available_cores(), settings().threads,
                             settings().device_memory, node_share().ranks}) {
     use += '\n' + std::to_string(count);
-  }
-  for (const char* variable :
-       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
-    const char* value = std::getenv(variable);
-    use += value != nullptr ? "\n=" + std::string(value) : "\n";
   }
   return cache_folder() / "rates" /
          (letter(type) + ('-' + std::to_string(std::hash<std::string>{}(use))));
@@ -109,7 +98,7 @@ std::string heading(const host::Library& library) {
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   struct stat vendors {};
   stat("/etc/OpenCL/vendors", &vendors);
-  return "ferryblas rates 2\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
+  return "ferryblas rates 3\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
          "\nhost " + library.kind + '\n';
 }
 
@@ -124,6 +113,23 @@ auto figures_of(AnySurvey& survey) {
 
 }  // namespace
 
+// The clock starts with the machine, and a restart discards the cache.
+bool Survey::is_fresh() const {
+  constexpr Index an_hour = 3'600'000'000'000;
+  return undisturbed_at > 0 && Range{0, an_hour}.contains(now() - undisturbed_at);
+}
+
+std::string choice_of_gpus() {
+  std::string choice = '\n' + settings().device;
+  for (const char* variable :
+       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
+        "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
+    const char* value = std::getenv(variable);
+    choice += value != nullptr ? "\n=" + std::string(value) : "\n";
+  }
+  return choice;
+}
+
 // Looking is cheap in the background, so this errs in the device's favour.
 Survey guess_survey(const host::Library& library) {
   const auto threads = static_cast<double>(library.threads());
@@ -132,7 +138,7 @@ Survey guess_survey(const host::Library& library) {
                             : available_cores();
   const double copy = std::min(5e9 * static_cast<double>(copying), 40e9);
   return {.has_gpu = true,
-          .opening = 0.5,
+          .opening = usual_opening,
           .machine = {.device = {100e-6, 40e9, 40e9, copy, 10e12},
                       .compute_units = 64,
                       .host_multiply = library.is_tuned ? 40e9 * threads : 10e9,
@@ -148,7 +154,7 @@ std::optional<Survey> SurveyFile::read() const {
   std::istringstream figures(text.substr(heading_.size()));
   figures.imbue(std::locale::classic());
   Survey survey;
-  figures >> survey.has_gpu >> survey.cached;
+  figures >> survey.has_gpu >> survey.cached >> survey.undisturbed_at;
   for (double* figure : figures_of(survey)) {
     if (!(figures >> *figure) || *figure <= 0) return std::nullopt;
   }
@@ -158,7 +164,7 @@ std::optional<Survey> SurveyFile::read() const {
 void SurveyFile::write(const Survey& survey) const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << heading_ << survey.has_gpu << ' ' << survey.cached;
+  text << heading_ << survey.has_gpu << ' ' << survey.cached << ' ' << survey.undisturbed_at;
   for (const double* figure : figures_of(survey)) text << ' ' << *figure;
   write_private_file(path_, text.str() + '\n');
 }
@@ -167,13 +173,19 @@ double measure_host(const host::Library& library, Type type) {
   return with_type(type, [&](auto zero) { return time_products(library, zero); });
 }
 
+// Opening a GPU may show that it does not work, and so change the choice.
+bool open_gpu(Type type) {
+  if (chosen_gpu(type) != nullptr) device::open(is_double(type));
+  if (chosen_gpu(type) == nullptr) return false;
+  rehearse(type, kernels::product & ~warm_kernels(type));
+  note_device_success(type, kernels::product);
+  return true;
+}
+
 void measure_device(Type type, Survey& survey) {
-  const device::Description* gpu = gpu_for(type);
-  survey.has_gpu = gpu != nullptr;
-  if (gpu == nullptr) return;
+  const device::Description* gpu = chosen_gpu(type);
   survey.machine.device = device_rates(gpu, type);
   survey.machine.compute_units = static_cast<double>(gpu->compute_units);
-  note_device_success(type, kernels::product);
 }
 
 }  // namespace ferryblas::route

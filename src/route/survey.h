@@ -8,12 +8,21 @@
 
 namespace ferryblas::route {
 
+inline constexpr double usual_opening = 0.4;  // in seconds
+
 struct Survey {
   bool has_gpu = false;  // that computes in this type; if not, `machine` is only the guess
   double opening = 0;    // seconds that it took to get here
   Machine machine{};
-  Kernels cached = 0;  // in the program cache, and so quick to build
+  Kernels cached = 0;        // in the program cache, and so quick to build
+  Index undisturbed_at = 0;  // the moment, if all was measured with the machine at rest
+
+  // Whether another process may go by it, and measure nothing.
+  bool is_fresh() const;
 };
+
+// The variables and settings that decide which GPUs this process sees, and takes.
+std::string choice_of_gpus();
 
 // A good GPU beside an ordinary host, for as long as nothing is known.
 Survey guess_survey(const host::Library& library);
@@ -35,7 +44,11 @@ class SurveyFile {
 // Machine::host_multiply, at the library's present number of threads.
 double measure_host(const host::Library& library, Type type);
 
-// Loads the OpenCL drivers and, if there is a GPU, opens it and puts its rates into `survey`.
+// Loads the OpenCL drivers. If there is a GPU, opens it, builds the kernels for products, and
+// returns true.
+bool open_gpu(Type type);
+
+// Puts the rates of that GPU into `survey`.
 void measure_device(Type type, Survey& survey);
 
 // A user who holds the host BLAS to so many threads wants no more of ours. 0 if it cannot say.

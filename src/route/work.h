@@ -22,6 +22,7 @@ struct Work {
   unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
   std::optional<Effort> effort = {};  // of a LAPACK routine
   bool has_triangle = false;          // as a factor, or to solve with
+  Index depth = 0;                    // of a product that can be cut along it
   Index batched = 0;  // about how many outputs of these rows and columns a batch has
 
   Index outputs() const { return std::max<Index>(batched, 1); }
@@ -68,15 +69,17 @@ Work work_of(const Product<T>& p) {
   Index terms = c * p.a.cols * (p.has_second_term() ? 2 : 1);
   if (!p.a.is_dense()) terms = a * p.c.cols * (p.a.is_mirrored() ? 2 : 1);
   if (!p.b.is_dense()) terms = b * p.c.rows * (p.b.is_mirrored() ? 2 : 1);
+  const bool is_level3 = std::min({p.c.rows, p.c.cols, p.a.cols}) > 1;
   return {.type = type_of<T>,
-          .is_level3 = std::min({p.c.rows, p.c.cols, p.a.cols}) > 1,
+          .is_level3 = is_level3,
           .operations = terms * operations_per_term<T>,
           .bytes_in = (a + b) * size_of(type_of<T>),
           .bytes_out = c * size_of(type_of<T>),
           .rows = p.c.rows,
           .cols = p.c.cols,
           .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0}),
-          .has_triangle = is_triangle(p.a) || is_triangle(p.b)};
+          .has_triangle = is_triangle(p.a) || is_triangle(p.b),
+          .depth = is_level3 && p.a.is_dense() && p.b.is_dense() ? p.a.cols : 0};
 }
 
 // The shape is that of the group with most to do.

@@ -35,6 +35,7 @@ TEST_CASE("Letter case and blanks make no difference") {
   CHECK(with(" FERRYBLAS_MODE ", "\t DeVice\r\n").mode == Mode::device);
   CHECK(with("On_Error", "HOST").on_error == OnError::host);
   CHECK(with("log", "Summary ").log == Log::summary);
+  CHECK(with("head_start", " Off\r").head_start == HeadStart::off);
   CHECK(with("threads", " 012 ").threads == 12);
   CHECK(with("host_blas", " None").forbids_host_blas());
 }
@@ -73,8 +74,8 @@ TEST_CASE("Any text is refused, or survives being written and read again; a blan
                                            "-",  "M",    "g",    "iB",    "host", "NONE",
                                            "\t", "\xff", "auto", "calls", "%s",   "99999999999"};
   std::minstd_rand random(1);
-  for (const char* name :
-       {"mode", "on_error", "log", "device", "host_blas", "device_memory", "threads"}) {
+  for (const char* name : {"mode", "on_error", "log", "device", "host_blas", "device_memory",
+                           "threads", "head_start"}) {
     int accepted = 0;
     for (int round = 0; round < 2000; ++round) {
       std::string text;

@@ -1,4 +1,6 @@
 include(../support/pytest.cmake)
 add_unit_test(decisions SOURCES decisions_test.cpp LIBRARIES ferryblas_route)
 add_pytest(route_routes FILE test_routes.py)
+add_pytest(route_head_start FILE test_head_start.py)
+add_pytest(route_hand_over FILE test_hand_over.py)
 add_pytest(route_reports FILE test_reports.py)

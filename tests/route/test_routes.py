@@ -6,6 +6,7 @@ import re
 import signal
 
 import pytest
+from conftest import slowed
 from harness import run
 from native import OPENBLAS, PRELOAD, REFERENCE, SHARED, build, linked_to
 
@@ -15,24 +16,6 @@ UNTIL_ON_DEVICE = """
 while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 300: dgemm(256)
 """
 UNTIL_LOOKED = "for _ in range(2): dgemm(256)\nwait_for_the_background()\n"
-
-
-def slowed(blas, folder, *options):
-    """The settings for a host BLAS that takes a third of a second for dgemm(256)."""
-    library = build(folder / "libslow.so", "route/slow_blas.c", *SHARED, *options, *linked_to(blas))
-    return {"FERRYBLAS_HOST_BLAS": library, "FERRYBLAS_LOG": "calls"}
-
-
-@pytest.fixture(scope="module")
-def slow_host(tmp_path_factory):
-    return slowed(OPENBLAS, tmp_path_factory.mktemp("host"))
-
-
-@pytest.fixture(scope="module")
-def gpu(tmp_path_factory):
-    library = tmp_path_factory.mktemp("gpu") / "libpretend.so"
-    build(library, "route/pretend_gpu.c", *SHARED, "-Wl,--no-as-needed", "-lOpenCL")
-    return {"LD_PRELOAD": library}
 
 
 def verdicts(log):
@@ -80,8 +63,7 @@ def test_one_large_call_loads_no_driver(process, gpu):
     assert verdicts(log) == ["host (cold start)"]
 
 
-def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, tmp_path):
-    slow_host = slowed(REFERENCE, tmp_path)
+def test_the_gpu_opens_once_it_pays_and_the_next_process_knows(process, gpu, slow_reference):
     snippet = (
         UNTIL_LOOKED
         + """
@@ -89,14 +71,14 @@ assert blas.ferryblas_device_name() and blas.ferryblas_kernel_launches() == 0
 for n in 256, 256, 8: dgemm(n)
 assert blas.ferryblas_kernel_launches()"""
     )
-    first = verdicts(process(snippet, **gpu, **slow_host))
+    first = verdicts(process(snippet, **gpu, **slow_reference))
     assert first == ["host (cold start)"] * 2 + ["device (faster)"] * 2 + ["host (small)"]
 
     # Without the cache, a first call is thought to be quick on the host.
-    assert verdicts(process("dgemm(768)", **gpu, **slow_host)) == ["device (faster)"]
+    assert verdicts(process("dgemm(768)", **gpu, **slow_reference)) == ["device (faster)"]
 
 
-def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, tmp_path):
+def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, slow_reference):
     snippet = (
         UNTIL_LOOKED
         + """
@@ -104,11 +86,11 @@ built = set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))
 dgemm(256)
 assert built and built == set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/programs/*"))"""
     )
-    assert verdicts(process(snippet, **gpu, **slowed(REFERENCE, tmp_path)))[-1] == "device (faster)"
+    assert verdicts(process(snippet, **gpu, **slow_reference))[-1] == "device (faster)"
 
 
 @pytest.mark.parametrize("pause", [0, 0.02, 0.1, 0.3])
-def test_a_process_may_fork_and_exit_while_the_gpu_opens(process, gpu, tmp_path, pause):
+def test_a_process_may_fork_and_exit_while_the_gpu_opens(process, gpu, slow_reference, pause):
     snippet = f"""
 import time
 dgemm(200), dgemm(150)
@@ -119,7 +101,7 @@ if os.fork() == 0:
     raise SystemExit(7)
 assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
 raise SystemExit(3)"""
-    log = process(snippet, 3, **gpu, **slowed(REFERENCE, tmp_path))
+    log = process(snippet, 3, **gpu, **slow_reference)
     assert verdicts(log)[-1] in ("host (forked child)", "host (cold start)", "host (faster)")
 
 
@@ -128,19 +110,19 @@ SEATS_TAKEN, CONTENDERS = range(7), range(2048, 2062, 2)
 
 @pytest.mark.parametrize("locked", [SEATS_TAKEN, CONTENDERS])
 def test_the_more_processes_have_or_want_the_gpu_the_more_another_must_gain(
-    process, gpu, tmp_path, machine, locked
+    process, gpu, slow_reference, machine, locked
 ):
     seats = machine["XDG_CACHE_HOME"] / "ferryblas/seats" / os.uname().nodename
     seats.parent.mkdir(parents=True)
     with seats.open("w") as file:
         for byte in locked:
             fcntl.lockf(file, fcntl.LOCK_EX, 1, byte)
-        log = process(UNTIL_ON_DEVICE, **gpu, **slowed(REFERENCE, tmp_path))
+        log = process(UNTIL_ON_DEVICE, **gpu, **slow_reference)
     assert verdicts(log)[:3] == ["host (cold start)"] + ["host (GPU shared)"] * 2
     assert verdicts(log)[-1] == "device (faster)"
 
 
-def test_the_workers_of_a_short_pool_load_no_driver(process, gpu, tmp_path):
+def test_the_workers_of_a_short_pool_load_no_driver(process, gpu, slow_reference):
     """Each would open the GPU if it were alone. They are forked from a contender."""
     snippet = """
 import multiprocessing
@@ -158,7 +140,7 @@ for count, opened in (8, 0), (1, 1):
     for worker in workers: worker.start()
     for worker in workers: worker.join()
     assert sum(worker.exitcode for worker in workers) == opened"""
-    process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
+    process(snippet, **gpu, **slow_reference)
 
 
 def test_copy_threads_follow_the_host_blas_and_the_cores_of_the_whole_process(process):
@@ -178,21 +160,21 @@ assert [os.sched_getaffinity(t) for t in threads_named("ferryblas copy")] == [co
     process(snippet, FERRYBLAS_MODE="device", FERRYBLAS_HOST_BLAS=OPENBLAS)
 
 
-def test_a_refusal_during_dlopen_is_not_remembered(process, gpu, tmp_path):
+def test_a_refusal_during_dlopen_is_not_remembered(process, gpu, slow_reference, tmp_path):
     module = build(tmp_path / "module.so", "route/open_on_load.c", *SHARED, *linked_to(PRELOAD))
     snippet = f"""
 assert ctypes.c_int.in_dll(ctypes.CDLL("{module}"), "status").value == -1
 assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("*/rates/*"))
 {UNTIL_ON_DEVICE}"""
-    assert " device (faster)" in process(snippet, **gpu, **slowed(REFERENCE, tmp_path))
+    assert " device (faster)" in process(snippet, **gpu, **slow_reference)
 
 
-def test_a_gpu_that_was_full_is_tried_again_but_not_at_once(process, gpu, tmp_path):
+def test_a_gpu_that_was_full_is_tried_again_but_not_at_once(process, gpu, slow_reference):
     snippet = f"""
 assert blas.ferryblas_open_device(b"d") == -1
 del os.environ["PRETEND_FULL"]
 {UNTIL_ON_DEVICE}"""
-    log = process(snippet, **gpu, **slowed(REFERENCE, tmp_path), PRETEND_FULL=1)
+    log = process(snippet, **gpu, **slow_reference, PRETEND_FULL=1)
     warning, _, calls = log.split("\n", 2)
     assert "the GPU did not open" in warning
     assert verdicts(calls)[:2] == ["host (cold start)"] * 2
@@ -222,8 +204,8 @@ def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
     assert verdicts(process("dgemm(384)", **gpu, **host)) == ["host (cold start)"]
 
 
-def test_the_summary_estimates_what_the_device_saved(process, gpu, tmp_path):
-    env = slowed(REFERENCE, tmp_path) | gpu | {"FERRYBLAS_LOG": "summary"}
+def test_the_summary_estimates_what_the_device_saved(process, gpu, slow_reference):
+    env = slow_reference | gpu | {"FERRYBLAS_LOG": "summary"}
     summary = process('blas.ferryblas_open_device(b"d")\nfor _ in range(4): dgemm(256)', **env)
     calls, spent, saved = re.search(
         r"dgemm +device +(\d) +(\S+) +\S+ +\S+ +(\S+)", summary

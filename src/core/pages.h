@@ -1,0 +1,24 @@
+// Newly allocated memory has no pages yet, and gets them a trap at a time. Addresses here are
+// numbers, and nothing changes what the memory holds.
+#pragma once
+
+#include "core/range.h"
+
+namespace ferryblas {
+
+inline constexpr Index huge_page = Index{2} << 20;
+
+inline Index address_of(const void* memory) { return reinterpret_cast<Index>(memory); }
+
+// Whether the address is mapped, but has no page.
+bool is_untouched(Index address);
+
+// The mapping around the address if that is plain memory: private, writable and of no file. Else
+// empty. It takes a few hundred microseconds.
+Range plain_memory_around(Index address);
+
+// Both take whole pages, and cost nothing on a system that does not obey.
+void ask_for_huge_pages(Range addresses);
+void populate(Range addresses);
+
+}  // namespace ferryblas
