@@ -25,6 +25,9 @@ def parse_arguments() -> argparse.Namespace:
         help="the largest order; by default one that suits the machine",
     )
     parser.add_argument(
+        "--dgemm", type=int, nargs="+", metavar="ORDER", help="time only these square products"
+    )
+    parser.add_argument(
         "--variants",
         action="store_true",
         help="also time the other transposes, sides and triangles",
@@ -40,7 +43,10 @@ def parse_arguments() -> argparse.Namespace:
         default=4,
         help="leave OpenBLAS out where it would need more seconds than this for one call",
     )
-    return parser.parse_args()
+    options = parser.parse_args()
+    if min(options.dgemm or [1]) < 1:
+        parser.error("an order must be at least 1")
+    return options
 
 
 def suitable_order(multiply_rate: float) -> int:
@@ -73,6 +79,8 @@ def main() -> None:
     rates = measure_rates(options.build)
     largest = options.largest or suitable_order(rates["multiply"])
     sweep, assorted = cases.sweep(largest), cases.assorted(largest)
+    if options.dgemm:
+        sweep, assorted = [cases.square("dgemm", order) for order in options.dgemm], []
 
     library = str((options.build / "lib/libferryblas.so").resolve())
     loaders: list[tuple[str, Loader]] = [

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,30 @@ Record = dict[str, Any]
 TOLERANCE = 1e-6
 CACHE_VARIABLES = ["XDG_CACHE_HOME", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
 
+# The states in which a job can meet ferryblas. Its first run earns the next ones their head start.
+STATES = {
+    "empty": "no kernels, rates or head start are kept",
+    "first": "the kernels are on disk, and the command is new",
+    "again": "the command has run before",
+}
 
-def run_once(name: str, launcher: list[str], options: argparse.Namespace) -> Record:
-    command = [*launcher, sys.executable, job_list.__file__, name, str(options.scale)]
+BUILD_KERNELS = """
+import numpy as np
+a = np.eye(300) + 1
+for call in np.linalg.inv, np.linalg.cholesky, np.linalg.qr, np.linalg.eigh, np.linalg.svd:
+    call(a @ a)
+"""
+
+
+def run_once(name: str, state: str, options: argparse.Namespace) -> Record:
+    launcher = [options.launcher, "run", *(["--log", "summary"] if options.log else []), "--"]
+    command = [sys.executable, job_list.__file__, name, str(options.scale)]
     with tempfile.TemporaryDirectory() as cache:
-        emptied = dict.fromkeys(CACHE_VARIABLES if launcher and options.empty_cache else [], cache)
+        variables = dict.fromkeys(CACHE_VARIABLES if state == "empty" else [], cache)
         start = time.perf_counter()
-        output = subprocess.check_output(command, env=os.environ | emptied)
+        output = subprocess.check_output(
+            command if state == "alone" else launcher + command, env=os.environ | variables
+        )
         return dict(json.loads(output), process=time.perf_counter() - start)
 
 
@@ -38,24 +56,29 @@ def difference(answer: list[list[float]], expected: list[list[float]]) -> float:
     return float(np.max([np.abs(x - y).max() / np.abs(y).max() for x, y in pairs]))
 
 
-def run_job(name: str, earlier: Record, options: argparse.Namespace) -> Record:
-    record = {key: earlier[key] for key in ("alone", "answer") if key in earlier}
-    if not record:
-        runs = [run_once(name, [], options) for _ in range(options.repeats_alone)]
-        record = {"alone": [run["seconds"] for run in runs], "answer": runs[0]["answer"]}
-    launcher = [str(options.launcher), "run", *(["--log", "summary"] if options.log else []), "--"]
-    if options.warm_up:
-        run_once(name, launcher, options)
-    runs = [run_once(name, launcher, options) for _ in range(options.repeats)]
-    return record | {
-        "ferryblas": [run["seconds"] for run in runs],
-        "error": float(np.max([difference(run["answer"], record["answer"]) for run in runs])),
-        "device": max(run["device"] for run in runs),
+def run_job(name: str, options: argparse.Namespace) -> Record:
+    """The states take turns, since the machine drifts."""
+    runs = {"first": [run_once(name, "first", options)]}
+    for _ in range(options.repeats):
+        for state in ["alone", "again", *["empty"] * options.empty_cache]:
+            runs.setdefault(state, []).append(run_once(name, state, options))
+    everything = [run for some in runs.values() for run in some]
+    expected = runs["alone"][0]["answer"]
+    return {
+        "seconds": {state: [run["seconds"] for run in some] for state, some in runs.items()},
+        "process": {state: [run["process"] for run in some] for state, some in runs.items()},
+        "error": float(np.max([difference(run["answer"], expected) for run in everything])),
+        "device": max(run["device"] or "" for run in everything),
     }
 
 
-def gain(record: Record) -> float:
-    return float(statistics.median(record["alone"]) / statistics.median(record["ferryblas"]))
+def gain(record: Record, state: str = "again", span: str = "seconds") -> float:
+    times = record[span]
+    return float(statistics.median(times["alone"]) / statistics.median(times.get(state, [nan])))
+
+
+def gains(record: Record) -> list[float]:
+    return [*(gain(record, state) for state in STATES), gain(record, span="process")]
 
 
 def mean_gain(records: dict[str, Record]) -> float:
@@ -63,34 +86,32 @@ def mean_gain(records: dict[str, Record]) -> float:
 
 
 def row(name: str, record: Record) -> str:
-    alone, ours = (statistics.median(record[key]) for key in ("alone", "ferryblas"))
-    figures = f"{alone:8.2f}{ours:11.2f}{gain(record):7.2f}{record['error']:10.1e}"
+    times = [statistics.median(record["seconds"][state]) for state in ("alone", "again")]
+    figures = "".join(f"{figure:8.2f}" for figure in times + gains(record))
     verdict = "" if record["error"] <= TOLERANCE else " WRONG"
-    return f"{name:<20}{figures}{verdict}  {record['device'] or '-'}"
+    return f"{name:<20}{figures}{record['error']:10.1e}{verdict}  {record['device'] or '-'}"
 
 
 def compare(options: argparse.Namespace) -> bool:
     """Whether every job ran and was right. The file is written after each."""
-    earlier: Record = {"scale": options.scale, "jobs": {}}
-    if options.alone_from:
-        earlier = json.loads(options.alone_from.read_text())
-    if earlier["scale"] != options.scale:
-        sys.exit(f"{options.alone_from} was measured at the scale {earlier['scale']}")
+    print(f"NumPy {np.__version__}, {os.cpu_count()} cores. Median seconds, then times faster when")
+    for state, meaning in STATES.items():
+        print(f"  {state}: {meaning}")
+    print("  process: the same, from its start to its exit")
+    columns = "".join(f"{title:>8}" for title in ["alone", "again", *STATES, "process"])
+    print(f"{'job':<20}{columns}{'error':>10}  opened", flush=True)
     records: dict[str, Record] = {}
-    results = {"scale": options.scale, "empty_cache": options.empty_cache, "jobs": records}
-    cache = "empty" if options.empty_cache else "as it is"
-    print(f"NumPy {np.__version__}, {os.cpu_count()} cores, the cache {cache}; median seconds")
-    print(f"{'job':<20}{'alone':>8}{'ferryblas':>11}{'gain':>7}{'error':>10}  opened", flush=True)
     for name in options.jobs:
         try:
-            records[name] = run_job(name, earlier["jobs"].get(name, {}), options)
+            records[name] = run_job(name, options)
             print(row(name, records[name]), flush=True)
         except subprocess.CalledProcessError as failure:
             print(f"{name:<20}FAILED with status {failure.returncode}", flush=True)
         if options.json:
-            options.json.write_text(json.dumps(results))
+            options.json.write_text(json.dumps({"scale": options.scale, "jobs": records}))
     if records:
-        print(f"Geometric mean of {len(records)} gains: {mean_gain(records):.2f}")
+        means = np.exp(np.log([gains(record) for record in records.values()]).mean(axis=0))
+        print(f"{'geometric mean':<36}" + "".join(f"{mean:8.2f}" for mean in means))
     return all(name in records and records[name]["error"] <= TOLERANCE for name in options.jobs)
 
 
@@ -101,9 +122,14 @@ def plot(results: Path, picture: Path) -> None:
     names = sorted(records, key=lambda name: gain(records[name]))
     figure = Figure(figsize=(8, 1.2 + 0.27 * len(names)), layout="constrained")
     axes = figure.subplots()
-    gains = [gain(records[name]) for name in names]
-    bars = axes.barh([name.replace("_", " ") for name in names], gains, color="#d55e00")
-    axes.bar_label(bars, fmt="%.1f", padding=3)
+    labels = [name.replace("_", " ") for name in names]
+    again, first = ([gain(records[name], state) for name in names] for state in ("again", "first"))
+    bars = axes.barh(labels, again, color="#d55e00", label="A repeated run")
+    axes.plot(first, labels, "k|", markersize=11, label="The first run")
+    for bar, here, there in zip(bars, again, first, strict=True):
+        place = (max(here, there), bar.get_center()[1])
+        axes.annotate(f"{here:.1f}", place, (4, 0), textcoords="offset points", va="center")
+    axes.legend(loc="lower right", frameon=False)
     axes.axvline(1, color="#777777", linewidth=1)
     axes.margins(x=0.06, y=0.01)
     axes.spines[["top", "right"]].set_visible(False)
@@ -119,28 +145,25 @@ def main() -> None:
     add = parser.add_argument
     add("--jobs", nargs="+", choices=job_list.JOBS, default=list(job_list.JOBS))
     add("--launcher", type=Path, default=built, help="the ferryblas command")
-    add("--repeats", type=int, default=3, help="runs under ferryblas (default: 3)")
-    add("--repeats-alone", type=int, help="(default: as many)")
+    add("--repeats", type=int, default=3, help="runs in each state but the first (default: 3)")
+    add("--empty-cache", action="store_true", help="also time runs that find no cache")
     add("--scale", type=float, default=1.0, help="of the extents, such as 0.02 for a quick try")
     add("--log", action="store_true", help="show each run's summary, which slows small calls")
-    add("--json", type=Path, metavar="FILE", help="write the times and the answers there")
-    add("--alone-from", type=Path, metavar="FILE", help="take the runs alone from such a file")
+    add("--json", type=Path, metavar="FILE", help="write the times there")
     add("--plot", type=Path, nargs=2, metavar=("FILE", "PICTURE"), help="only draw such a file")
-    cache = parser.add_mutually_exclusive_group()
-    cache.add_argument("--empty-cache", action="store_true", help="no kernels or rates are kept")
-    cache.add_argument("--warm-up", action="store_true", help="one more run first, not counted")
     options = parser.parse_args()
-    if options.repeats_alone is None:
-        options.repeats_alone = options.repeats
-    if not (options.repeats > 0 and options.repeats_alone > 0 and options.scale > 0):
+    if not (options.repeats > 0 and options.scale > 0):
         parser.error("the repeats and the scale must be positive")
-    for file in [options.plot[0]] if options.plot else [options.launcher, options.alone_from]:
-        if file is not None and not file.is_file():
-            parser.error(f"there is no {file}")
+    if not (needed := options.plot[0] if options.plot else options.launcher).is_file():
+        parser.error(f"there is no {needed}")
     if options.plot:
         return plot(*options.plot)
     options.launcher = options.launcher.absolute()
-    sys.exit(0 if compare(options) else 1)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
+        on_device = [options.launcher, "run", "--mode", "device", "--"]
+        subprocess.run([*on_device, sys.executable, "-c", BUILD_KERNELS], check=True)
+        sys.exit(0 if compare(options) else 1)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@
 #include "core/text.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"
+#include "route/built.h"
 #include "stream/stream.h"
 
 namespace ferryblas::cli {
@@ -136,6 +137,8 @@ void check_types(const std::string& letters) {
       failures += passes(check, type) ? 0 : 1;
       ++count;
     }
+    const bool is_gpu = device::catalog()[device::choose(is_double(type)).index].is_gpu;
+    if (is_gpu && failures == 0) route::note_on_disk(type, route::kernels::all);
   }
   std::printf("\n%d of %d checks passed, in %.0f s.\n", count - failures, count,
               seconds_since(start));

@@ -44,4 +44,17 @@ void populate(Range addresses) {
   madvise(pointer_to(addresses.begin), addresses.size(), populate_write);
 }
 
+HugePages::HugePages(Index bytes) {
+  const Index size = bytes + huge_page;
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return;
+  madvise(start, size, MADV_DONTFORK);
+  mapping_ = Range{0, size}.shifted(address_of(start));
+  ask_for_huge_pages(mapping_);
+  bytes_ = std::span(static_cast<std::byte*>(start), size)
+               .subspan(-mapping_.begin & (huge_page - 1), bytes);
+}
+
+HugePages::~HugePages() { munmap(pointer_to(mapping_.begin), mapping_.size()); }
+
 }  // namespace ferryblas

@@ -2,6 +2,8 @@
 // numbers, and nothing changes what the memory holds.
 #pragma once
 
+#include <span>
+
 #include "core/range.h"
 
 namespace ferryblas {
@@ -20,5 +22,21 @@ Range plain_memory_around(Index address);
 // Both take whole pages, and cost nothing on a system that does not obey.
 void ask_for_huge_pages(Range addresses);
 void populate(Range addresses);
+
+// New memory, on huge pages if the system has any. A forked child does not get it. Empty if there
+// is none to be had.
+class HugePages {
+ public:
+  explicit HugePages(Index bytes);
+  ~HugePages();
+  HugePages(const HugePages&) = delete;
+  HugePages& operator=(const HugePages&) = delete;
+
+  std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  Range mapping_;
+  std::span<std::byte> bytes_;
+};
 
 }  // namespace ferryblas

@@ -74,7 +74,7 @@ void contend_for_a_seat() {
 bool take_seat(Index hoped, Index sure) {
   if (seat != none) return true;
   const Index others = locked_by_others(contenders);
-  seat = lock_lowest(0, std::min(std::max(hoped / (1 + others), sure - others), most_seats));
+  seat = lock_lowest(0, std::min(std::max(hoped / (1 + 2 * others), sure - others), most_seats));
   if (seat != none) set_lock(contenders, F_UNLCK);
   return seat != none;
 }

@@ -12,8 +12,9 @@ void contend_for_a_seat();
 
 // Takes the lowest free seat for the life of the process, if a claim reaches it: 1 for the first, 2
 // for the second, and so on. Workers of a pool are done only when the last is, and their openings
-// take turns. So a `sure` claim must reach past the other contenders too, and a `hoped` one is
-// divided by their number. True if this process has a seat, or if seats cannot be had here at all.
+// take turns. So a `sure` claim must reach past the other contenders too, and a `hoped` one must be
+// twice as large again for each. True if this process has a seat, or if none can be had here at
+// all.
 bool take_seat(Index hoped, Index sure);
 
 // For a process whose claim has been proved by an earlier run.

@@ -19,11 +19,11 @@ struct Settings {
   Mode mode = Mode::automatic;
   OnError on_error = OnError::raise;
   Log log = Log::silent;
-  HeadStart head_start = HeadStart::on;
   std::string device;       // an index or part of a name; empty: the best
   std::string host_blas;    // a path, or "none"; empty: found by itself
   Index device_memory = 0;  // bytes; 0: a share of the device
   Index threads = 0;        // 0: from the affinity mask
+  HeadStart head_start = HeadStart::on;
 
   // Sets `name` ("mode" for FERRYBLAS_MODE) from text as people type it; empty text restores the
   // default. If either is bad, nothing changes and the result says what would be accepted.

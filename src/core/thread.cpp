@@ -95,6 +95,8 @@ SignalsBlocked::~SignalsBlocked() {
   ++scopes_left;
 }
 
+bool is_thread_ours() { return prctl(PR_MCE_KILL_GET, 0L, 0L, 0L, 0L) == PR_MCE_KILL_LATE; }
+
 void never_outlive_the_program() {
   const auto at_pthread_exit = [](void*) {
     if (is_ours_or_gone("/proc/thread-self")) return;  // the program's threads bear the mark too

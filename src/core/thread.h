@@ -32,6 +32,9 @@ std::thread start_thread(const char* name, Body&& body) {
   return thread;
 }
 
+// Whether this thread started in such a scope, or is in one.
+bool is_thread_ours();
+
 // Call on the main thread. If that leaves by pthread_exit, the process then exits with the last of
 // the program's threads, as it would if there were none of ours.
 void never_outlive_the_program();

@@ -1,6 +1,6 @@
 #include "device/catalog.h"
 
-#include "core/fork.h"
+#include "core/settings.h"
 #include "core/text.h"
 #include "device/driver_scope.h"
 #include "device/headroom.h"
@@ -9,6 +9,7 @@
 #include <CL/cl_ext.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 
 namespace ferryblas::device {
@@ -60,7 +61,7 @@ std::string flaw_of(const Description& device, std::string_view extensions) {
   return {};
 }
 
-Description describe(cl_platform_id platform, cl_device_id id) {
+Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loader) {
   const std::string extensions = text(id, CL_DEVICE_EXTENSIONS);
   const auto longest_row = info<std::array<std::size_t, 8>>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
   const bool is_gpu =
@@ -68,7 +69,9 @@ Description describe(cl_platform_id platform, cl_device_id id) {
   const Index float_features = number<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   Description device{
       .id = id,
-      .platform = text_info("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+      .platform =
+          text_info("clGetPlatformInfo", calls_for(platform, bypasses_loader).clGetPlatformInfo,
+                    platform, CL_PLATFORM_NAME),
       .name = text(id, CL_DEVICE_NAME),
       .driver = text(id, CL_DRIVER_VERSION),
       .vendor = info<Vendor>(id, CL_DEVICE_VENDOR_ID),
@@ -85,7 +88,10 @@ Description describe(cl_platform_id platform, cl_device_id id) {
       .megahertz = number<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY),
       .largest_group =
           std::min<Index>(number<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), longest_row),
-      .float_vector_width = number<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)};
+      .float_vector_width = number<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+      .platform_id = platform,
+      .bypasses_loader = bypasses_loader,
+      .pins_our_memory = has(extensions, "cl_nv_create_buffer")};
   device.flaw = flaw_of(device, extensions);
   if (has(extensions, "cl_nv_device_attribute_query")) {
     device.nvidia_architecture =
@@ -107,10 +113,11 @@ std::vector<Id> ids(std::string_view call, cl_int none, List list, Keys... keys)
   return found;
 }
 
-// A platform or a device that fails is left out, unless no other is left.
-std::vector<Description> survey() {
+// Of one driver, or with an empty path of all. A platform or a device that fails is left out,
+// unless no other is left.
+std::vector<Description> survey(const std::string& driver_library) {
+  const bool bypasses_loader = !driver_library.empty();
   require_headroom();
-  const ForkDeferred while_drivers_load;
   std::vector<Description> devices;
   std::optional<Error> failure;
   const auto attempt = [&](auto step) {
@@ -121,14 +128,18 @@ std::vector<Description> survey() {
     }
   };
   for (auto* platform :
-       ids<cl_platform_id>("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, clGetPlatformIDs)) {
+       bypasses_loader
+           ? platforms_of_driver(driver_library)
+           : ids<cl_platform_id>("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, clGetPlatformIDs)) {
     attempt([&] {
-      for (auto* id : ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, clGetDeviceIDs,
+      for (auto* id : ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND,
+                                        calls_for(platform, bypasses_loader).clGetDeviceIDs,
                                         platform, CL_DEVICE_TYPE_ALL)) {
-        attempt([&] { devices.push_back(describe(platform, id)); });
+        attempt([&] { devices.push_back(describe(platform, id, bypasses_loader)); });
       }
     });
   }
+  if (failure && bypasses_loader) return {};
   if (failure && devices.empty()) throw Error(*failure);
   if (failure) {
     std::fprintf(stderr, "ferryblas: warning: an OpenCL device is left out: %s\n", failure->what());
@@ -136,11 +147,26 @@ std::vector<Description> survey() {
   return devices;
 }
 
+constinit std::atomic<const std::string*> expected_driver{nullptr};
+constinit std::atomic<bool> needs_all_drivers{false};
+
 }  // namespace
 
 const std::vector<Description>& catalog() {
-  static const auto& devices = *new std::vector(in_driver_scope(survey));
-  return devices;
+  const std::string* expected = expected_driver;
+  if (expected != nullptr && !needs_all_drivers && settings().device.empty()) {
+    static const auto& some = *new std::vector(in_driver_scope([&] { return survey(*expected); }));
+    const auto serves = [](const Description& d) { return d.is_gpu && d.flaw.empty(); };
+    if (std::ranges::any_of(some, serves)) return some;
+  }
+  needs_all_drivers = true;
+  static const auto& all = *new std::vector(in_driver_scope([] { return survey({}); }));
+  return all;
+}
+
+void expect_gpu_in(const std::string& driver_library) {
+  if (expected_driver == nullptr) expected_driver = new std::string(driver_library);
+  if (driver_library.empty() || driver_library != *expected_driver) needs_all_drivers = true;
 }
 
 }  // namespace ferryblas::device

@@ -37,11 +37,22 @@ struct Description {
   Index largest_group = 0;  // of work-items in a row
   Index float_vector_width = 0;
   int nvidia_architecture = 0;  // 90 for sm_90; 0 for other vendors
+  _cl_platform_id* platform_id = nullptr;
+  bool bypasses_loader = false;
+  bool pins_our_memory = false;  // by cl_nv_create_buffer
 };
 
 // Every device of every platform, in the order that FERRYBLAS_DEVICE counts them. The first call
 // loads the OpenCL drivers. Empty if there is no platform.
 const std::vector<Description>& catalog();
+
+// Drivers can take a tenth of a second each to load. If this comes before all else, the catalog has
+// only the devices of the driver in that library, until something calls for the others: another
+// path or an empty one, FERRYBLAS_DEVICE, or this driver's having no GPU.
+void expect_gpu_in(const std::string& driver_library);
+
+// Empty if it is not known.
+std::string driver_library_of(const Description& device);
 
 // The catalog, with the flaws of the devices that have been rejected.
 std::vector<Description> candidates();

@@ -15,8 +15,8 @@ namespace {
 
 constinit std::mutex rejections_mutex;
 
-std::map<std::size_t, std::string>& rejections() {
-  static auto& flaws = *new std::map<std::size_t, std::string>;
+std::map<_cl_device_id*, std::string>& rejections() {
+  static auto& flaws = *new std::map<_cl_device_id*, std::string>;
   return flaws;
 }
 
@@ -80,13 +80,15 @@ std::string listing(std::span<const Description> devices) {
 std::vector<Description> candidates() {
   std::vector<Description> devices = catalog();
   const std::lock_guard lock(rejections_mutex);
-  for (const auto& [index, flaw] : rejections()) devices[index].flaw = flaw;
+  for (Description& device : devices) {
+    if (rejections().contains(device.id)) device.flaw = rejections()[device.id];
+  }
   return devices;
 }
 
 void reject(std::size_t index, const std::string& flaw) {
   const std::lock_guard lock(rejections_mutex);
-  rejections()[index] = flaw;
+  rejections()[catalog()[index].id] = flaw;
 }
 
 // The parts of a partitioned card share a slot, but also a platform.

@@ -19,7 +19,13 @@
 namespace ferryblas::device {
 namespace {
 
-constexpr const char* pocl_variable = "HWLOC_PLUGINS_PATH";
+// PoCL sets the first. The ICD loader of the CUDA toolkit cuts the second off at its first colon.
+constexpr std::array variables_at_risk{"HWLOC_PLUGINS_PATH", "OCL_ICD_FILENAMES"};
+
+std::optional<std::string> value_of(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
 
 std::set<std::string> loaded_libraries() {
   const ForkDeferred deferred;
@@ -52,8 +58,8 @@ bool holds_loader_lock() {
   return false;
 }
 
-// PoCL and LLVM install signal handlers and exit handlers, and set a variable. This undoes what is
-// theirs, and keeps what the program's other threads change meanwhile.
+// PoCL and LLVM install signal handlers and exit handlers, and variables change. This undoes what
+// is theirs, and keeps what the program's other threads change meanwhile.
 class ProcessKept {
  public:
   ProcessKept();
@@ -68,23 +74,25 @@ class ProcessKept {
 
   std::set<std::string> libraries_ = loaded_libraries();
   std::array<struct sigaction, standard_signals> handlers_{};
-  std::optional<std::string> variable_;
+  std::array<std::optional<std::string>, variables_at_risk.size()> values_;
 };
 
 ProcessKept::ProcessKept() {
   for (int signal = 1; signal < standard_signals; ++signal) {
     sigaction(signal, nullptr, &handlers_[signal]);
   }
-  if (const char* value = std::getenv(pocl_variable)) variable_ = value;
+  std::ranges::transform(variables_at_risk, values_.begin(), value_of);
   precede_driver_at_exit();
 }
 
 ProcessKept::~ProcessKept() {
   precede_driver_at_exit();
   restore_handlers();
-  const char* value = std::getenv(pocl_variable);
-  if (value != nullptr && value != variable_) {
-    variable_ ? setenv(pocl_variable, variable_->c_str(), 1) : unsetenv(pocl_variable);
+  for (auto former = values_.begin(); const char* variable : variables_at_risk) {
+    if (const auto value = value_of(variable); value && value != *former) {
+      *former ? setenv(variable, (*former)->c_str(), 1) : unsetenv(variable);
+    }
+    ++former;
   }
 }
 
@@ -137,6 +145,7 @@ void run_in_driver_scope(const std::function<void()>& work) {
       stack_t signal_stack{};
       sigaltstack(nullptr, &signal_stack);
       try {
+        const ForkDeferred since_the_driver_may_load_libraries;
         work();
       } catch (...) {
         failure = std::current_exception();

@@ -10,6 +10,7 @@ struct _cl_device_id;
 struct _cl_event;
 struct _cl_kernel;
 struct _cl_mem;
+struct _cl_platform_id;
 struct _cl_program;
 
 namespace ferryblas::device {

@@ -3,10 +3,12 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_icd.h>
 
 #include <experimental/source_location>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "device/failure.h"
 #include "device/handle.h"
@@ -50,5 +52,12 @@ std::string text_info(std::string_view call, Query query, Keys... keys) {
   text.resize(text.find('\0'));
   return text;
 }
+
+// Those of one driver, if its library loads and it works without the ICD loader.
+std::vector<cl_platform_id> platforms_of_driver(const std::string& path);
+
+// For the calls that take a platform or make a context, on which the loader would load all drivers.
+// Other calls it only passes on.
+const cl_icd_dispatch& calls_for(cl_platform_id platform, bool bypasses_loader);
 
 }  // namespace ferryblas::device

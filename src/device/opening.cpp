@@ -53,12 +53,12 @@ std::unique_ptr<Device> opened(const Choice& choice) {
 
 Opened open(bool needs_double) {
   static constinit std::mutex mutex;
-  static auto& devices = *new std::map<std::size_t, std::unique_ptr<Device>>;
+  static auto& devices = *new std::map<_cl_device_id*, std::unique_ptr<Device>>;
   const DriverUse use;
   const std::lock_guard lock(mutex);
   while (true) {
     const Choice choice = choose(needs_double);
-    std::unique_ptr<Device>& device = devices[choice.index];
+    std::unique_ptr<Device>& device = devices[catalog()[choice.index].id];
     if (!device) device = opened(choice);
     if (device) return {*device, choice.equals};
   }

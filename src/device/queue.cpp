@@ -165,7 +165,26 @@ Buffer Queue::allocate(Index bytes) const try {
   rethrow_from_allocation(error);
 }
 
+// NVIDIA's driver pins our huge pages in a fraction of the time that it takes to find small ones.
+bool PinnedMemory::pin_own_pages(const Device& device, Index bytes) {
+  using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+  constexpr cl_bitfield pinned = 2;  // of cl_nv_create_buffer
+  const Description& description = device.description();
+  if (!description.pins_our_memory) return false;
+  const auto find = calls_for(description.platform_id, description.bypasses_loader)
+                        .clGetExtensionFunctionAddressForPlatform;
+  const auto create = reinterpret_cast<Create>(find(description.platform_id, "clCreateBufferNV"));
+  if (create == nullptr) return false;
+  bytes_ = pages_.emplace(bytes).bytes();
+  if (!bytes_.empty())
+    buffer_.reset(
+        create(device.context(), CL_MEM_USE_HOST_PTR, pinned, bytes, bytes_.data(), nullptr));
+  if (!buffer_) pages_.reset();
+  return pages_.has_value();
+}
+
 PinnedMemory::PinnedMemory(const Device& device, Index bytes) : queue_(device) {
+  if (pin_own_pages(device, bytes)) return;
   try {
     buffer_.reset(clCreateBuffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
                                  Status("clCreateBuffer")));
@@ -179,6 +198,7 @@ PinnedMemory::PinnedMemory(const Device& device, Index bytes) : queue_(device) {
 }
 
 PinnedMemory::~PinnedMemory() {
+  if (pages_) return;
   clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), bytes_.data(), 0, nullptr, nullptr);
   queue_.settle();
 }

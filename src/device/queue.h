@@ -2,8 +2,10 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <span>
 
+#include "core/pages.h"
 #include "device/device.h"
 
 namespace ferryblas::device {
@@ -92,7 +94,10 @@ class PinnedMemory {
   std::span<std::byte> bytes() const { return bytes_; }
 
  private:
+  bool pin_own_pages(const Device& device, Index bytes);
+
   Queue queue_;
+  std::optional<HugePages> pages_;
   Buffer buffer_;
   std::span<std::byte> bytes_;
 };

@@ -23,12 +23,15 @@ constexpr auto lead_in = 500us;     // that the host takes of each run; it dwarf
 // Less memory than this is soon given its pages, and has mostly been used before.
 constexpr Index large_destination = 8 * huge_page;
 
+// Stores leave the core in order, so scattered ones would wait for their lines one by one.
 template <Index bytes>
 void copy_elements(const StridedCopy& copy, Range part) {
+  constexpr Index ahead = 16;
   const auto [from, from_stride, to, to_stride, count, element_bytes] = copy;
   for (Index i = part.begin; i < part.end; ++i) {
-    std::memcpy(static_cast<std::byte*>(to) + i * to_stride,
-                static_cast<const std::byte*>(from) + i * from_stride, bytes);
+    std::byte* place = static_cast<std::byte*>(to) + i * to_stride;
+    if (to_stride != bytes && i + ahead < part.end) __builtin_prefetch(place + ahead * to_stride);
+    std::memcpy(place, static_cast<const std::byte*>(from) + i * from_stride, bytes);
   }
 }
 
@@ -148,8 +151,10 @@ class Run {
   // A program that limits its BLAS's threads means ours too.
   bool muster(const Library& library) {
     if (penalty_ > 0s) return false;
-    const Index allowed = settings().threads > 0 ? settings().threads : available_cores();
-    const Index size = std::min({library.threads(), allowed, Team::most_threads});
+    if (cores_ == 0) cores_ = available_cores();
+    const Index allowed = settings().threads > 0 ? settings().threads : cores_;
+    // Of many cores a few stay free, or any other thread would hold up the whole team.
+    const Index size = std::min({library.threads(), allowed - allowed / 8, Team::most_threads});
     if (size < 2) return false;
     team_started_at_ = host_time_;
     team_ = Team::start(size);
@@ -175,6 +180,7 @@ class Run {
     if (saved_ < -1ms) begin_anew();
   }
 
+  Index cores_ = 0;
   Clock::time_point latest_end_;
   Clock::duration host_time_{};
   Index host_elements_ = 0;

@@ -39,7 +39,7 @@ std::shared_ptr<Team> Team::start(Index size) {
 void Team::start_helper(const std::shared_ptr<Team>& team, Index index) try {
   if (index >= team->size_) return;
   start_thread("ferryblas rows", [team, index] {
-    run_on_all_cores_of_the_process();
+    if (index == 1) run_on_all_cores_of_the_process();  // and the others inherit that
     start_helper(team, 2 * index);
     start_helper(team, 2 * index + 1);
     team->help(index);

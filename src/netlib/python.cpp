@@ -46,6 +46,7 @@ void send_routines(Receiver receiver) {
 void send_devices(Receiver receiver) {
   route::claim_device_or_throw();
   const device::DriverUse use;
+  device::expect_gpu_in({});
   const auto& devices = device::catalog();
   if (devices.empty()) return;
   const auto* chosen = &devices[device::choose(/*needs_double=*/false).index];

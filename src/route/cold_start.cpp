@@ -12,6 +12,7 @@
 #include "device/driver_scope.h"
 #include "device/driver_use.h"
 #include "host/registry.h"
+#include "route/built.h"
 #include "route/clock.h"
 #include "route/device_state.h"
 #include "route/head_start.h"
@@ -20,8 +21,9 @@ namespace ferryblas::route {
 namespace {
 
 // Seconds for one set of kernels.
-constexpr double compiling = 0.7;
-constexpr double loading_from_the_cache = 0.05;
+constexpr double compiling = 1;
+constexpr double loading = 0.005;
+constexpr double margin_for_a_guess = 3;
 
 constexpr double measuring = 0.05;
 constexpr double taking_a_survey_over = 1e-4;
@@ -39,6 +41,7 @@ constexpr double openings_to_doubt_the_cache = 20;
 constinit std::mutex opening;
 constinit std::atomic<bool> is_in_background{false};
 constinit std::atomic<Index> opening_due_to_end{0};
+constinit std::atomic<Kernels> in_the_making{0};
 
 double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
@@ -59,10 +62,22 @@ void keep_first(std::atomic<const T*>& slot, const T& value) {
 
 Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
 
+bool is_being_made(const Work& work) {
+  return is_in_background && (missing_for(work) & ~in_the_making) == 0;
+}
+
+// Whether the host's threads meet so often in such a call that they all stand still while one of
+// them shares its core with the background.
+bool is_in_lockstep(const Work& work, double host, const Survey& survey) {
+  return survey.machine.host_threads > 1 && (work.effort || host < 0.005);
+}
+
 // On the one background thread, unless that is at work. False if it could not be started.
-bool in_background(double opening_seconds, Index copy_threads, std::function<void()> steps) {
+bool in_background(double opening_seconds, Kernels wanted, Index copy_threads,
+                   std::function<void()> steps) {
   if (is_in_background.exchange(true)) return true;
   opening_due_to_end = now() + in_nanoseconds(opening_seconds);
+  in_the_making = wanted;
   try {
     start_thread("ferryblas open", [copy_threads, steps = std::move(steps)] {
       run_on_all_cores_of_the_process();
@@ -80,7 +95,7 @@ bool in_background(double opening_seconds, Index copy_threads, std::function<voi
 
 void warm_up(Type type, Kernels needed) {
   rehearse(type, needed & ~warm_kernels(type));
-  mark_warm(type, needed);
+  note_device_success(type, needed);
 }
 
 }  // namespace
@@ -109,7 +124,7 @@ const Survey& ColdStart::current() const {
 const Survey& ColdStart::survey(const host::Library& library, Type type) {
   if (beliefs_ == nullptr) {
     const SurveyFile file(library, type);
-    keep_first(beliefs_, {file, guess_survey(library), file.read()});
+    keep_first(beliefs_, {file, guess_survey(library), file.read(), kernels_on_disk(type)});
   }
   return current();
 }
@@ -129,7 +144,7 @@ void ColdStart::credit(const Work& work, double host, double share) const {
 }
 
 double ColdStart::urgency(const Work& work, double expected) const {
-  const double cost = is_device_open() ? std::min(seconds_to_wait(work), loading_from_the_cache)
+  const double cost = is_device_open() ? std::min(seconds_to_wait(work), measuring)
                                        : share_of_an_opening_at_stake * current().opening;
   const double next = likely_saving(work, expected, current());
   const double at_stake = next > 0 ? (forgone_[work.is_level3] + next) / cost : 0;
@@ -143,6 +158,14 @@ double ColdStart::sure_claim(const Work& work, double expected) const {
   return std::ldexp(likely_saving(work, expected, current()) / turn, -failures_);
 }
 
+bool ColdStart::is_compiling_due(const Work& work, double expected) const {
+  const int sets = std::popcount(to_compile(work));
+  const double share = is_in_lockstep(work, expected, current()) ? 1 : share_of_an_opening_at_stake;
+  return is_being_made(work) ||
+         forgone_[work.is_level3] + likely_saving(work, expected, current()) >=
+             share * compiling * sets;
+}
+
 void ColdStart::learn_host(const host::Library& library, Type type) {
   if (&current() != &beliefs_.load()->guessed) return;
   Survey informed = current();
@@ -151,11 +174,14 @@ void ColdStart::learn_host(const host::Library& library, Type type) {
   keep_first(with_timed_host_, informed);
 }
 
+Kernels ColdStart::to_compile(const Work& work) const {
+  return missing_for(work) & ~beliefs_.load()->on_disk;
+}
+
 double ColdStart::seconds_to_wait(const Work& work) const {
   const Survey& known = current();
-  const Kernels missing = missing_for(work);
-  double wait = compiling * std::popcount(missing & ~known.cached) +
-                loading_from_the_cache * std::popcount(missing & known.cached);
+  double wait =
+      compiling * std::popcount(to_compile(work)) + loading * std::popcount(missing_for(work));
   if (measured_ == nullptr) wait += known.is_fresh() ? taking_a_survey_over : measuring;
   if (!is_device_open()) {
     wait += is_in_background ? in_seconds(std::abs(opening_due_to_end - now())) : known.opening;
@@ -163,12 +189,16 @@ double ColdStart::seconds_to_wait(const Work& work) const {
   return wait;
 }
 
+// A solver takes the host about three times as long beside a start that is under way.
 bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
-  return seconds_to_wait(work) < saving(work, expected, current());
+  double margin = is_wait_known(work) ? 1 : margin_for_a_guess;
+  if (work.effort && is_being_made(work) && is_in_lockstep(work, expected, current()))
+    margin = 1.0 / 3;
+  return margin * seconds_to_wait(work) < saving(work, expected, current());
 }
 
 bool ColdStart::is_wait_known(const Work& work) const {
-  return (missing_for(work) & ~current().cached) == 0 && (is_device_open() || !has_rivals());
+  return to_compile(work) == 0 && (is_device_open() || !has_rivals());
 }
 
 // Other threads or processes at work slow the copies and the round trips, and those of this one may
@@ -179,9 +209,8 @@ void ColdStart::measure(Type type, const host::Library* idle_host, bool is_alone
   measure_device(type, found);
   const bool is_in_peace = idle_host != nullptr && is_alone;
   stream::Rates& rates = found.machine.device;
-  if (is_in_peace) {
-    found.undisturbed_at = now();
-  } else {
+  found.measured_at = is_alone ? now() : 0;
+  if (!is_in_peace) {
     rates.copy = std::max(rates.copy, believed.copy);
     rates.latency = std::min(rates.latency, believed.latency);
   }
@@ -196,25 +225,18 @@ void ColdStart::measure(Type type, const host::Library* idle_host, bool is_alone
 void ColdStart::take_survey(Type type, const host::Library* idle_host, Haste haste) {
   if (measured_ != nullptr) return;
   Survey found = current();
-  const bool shows_the_cost = !is_device_open() && (found.cached & kernels::product) != 0;
+  const bool shows_the_cost =
+      !is_device_open() && (beliefs_.load()->on_disk & kernels::product) != 0;
   const PlaceInLine place;
   const bool is_alone = place.others() == 0;
   const Index start = now();
-  found.has_gpu = open_gpu(type);
+  found.has_gpu = open_gpu(type, haste);
   if (shows_the_cost && is_alone) found.opening = in_seconds(now() - start);
   if (found.has_gpu && !(haste == Haste::hurry && found.is_fresh())) {
     measure(type, idle_host, is_alone, found);
   }
   if (!beliefs_.load()->recalled || is_alone) beliefs_.load()->file.write(found);
   keep_first(measured_, found);
-}
-
-void ColdStart::note_cached(Kernels built) {
-  const SurveyFile& file = beliefs_.load()->file;
-  std::optional<Survey> kept = file.read();
-  if (!kept || !kept->has_gpu || (built & ~kept->cached) == 0) return;
-  kept->cached |= built;
-  file.write(*kept);
 }
 
 template <class Steps>
@@ -240,21 +262,20 @@ void ColdStart::start_in_background(const host::Library& library, const Work& wo
       std::unique_lock lock(opening);
       take_survey(type, nullptr, Haste::hurry);
       lock.unlock();
-      if (!current().has_gpu) return;
-      warm_up(type, needed);
-      note_cached(needed);
+      if (current().has_gpu) warm_up(type, needed);
     });
   };
-  if (!in_background(current().opening, copy_thread_limit(library), prepare)) ++failures_;
+  if (!in_background(current().opening, work.kernels(), copy_thread_limit(library), prepare))
+    ++failures_;
 }
 
 void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
   const auto open_for = [](Type type) {
     const std::lock_guard lock(opening);
     const PlaceInLine place;
-    return open_gpu(type);
+    return open_gpu(type, Haste::hurry);
   };
-  in_background(usual_opening, copy_threads, [=] {
+  in_background(usual_opening, wanted[0] | wanted[1] | wanted[2] | wanted[3], copy_threads, [=] {
     try {
       const device::DriverUse use;
       for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
@@ -267,17 +288,15 @@ void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
   });
 }
 
-bool ColdStart::open(const host::Library& library, Type type, Kernels needed, Haste haste) {
+bool ColdStart::open(const host::Library& library, Type type, Haste haste) {
   survey(library, type);
   const ThreadLimit limit(copy_thread_limit(library));
   return attempt([&] {
-    if (measured_ == nullptr) {
-      const device::DriverUse use;
-      device::require_safe_moment();
-      const std::lock_guard lock(opening);
-      take_survey(type, is_in_background ? nullptr : &library, haste);
-    }
-    note_cached(needed);
+    if (measured_ != nullptr) return;
+    const device::DriverUse use;
+    device::require_safe_moment();
+    const std::lock_guard lock(opening);
+    take_survey(type, is_in_background ? nullptr : &library, haste);
   });
 }
 

@@ -11,9 +11,6 @@
 
 namespace ferryblas::route {
 
-// In a hurry, a fresh survey of an earlier process's is taken over unchecked.
-enum class Haste : unsigned char { none, hurry };
-
 // For one host BLAS, one device and one type. A call that stays on the host takes no lock here.
 class ColdStart {
  public:
@@ -39,6 +36,9 @@ class ColdStart {
   // How many openings that call alone would repay, if they took turns.
   double sure_claim(const Work& work, double expected) const;
 
+  // Whether it would also have repaid the compiling of the kernels that are not on disk.
+  bool is_compiling_due(const Work& work, double expected) const;
+
   // Replaces the guess of the host's rate, unless an earlier process has.
   void learn_host(const host::Library& library, Type type);
 
@@ -56,20 +56,20 @@ class ColdStart {
   // Takes the survey, unless that is done, for a call that will then build its own kernels. False
   // if the GPU did not open. That may pass, so the cold start begins again, and lasts twice as long
   // after each failure.
-  bool open(const host::Library& library, Type type, Kernels needed = kernels::product,
-            Haste haste = Haste::none);
+  bool open(const host::Library& library, Type type, Haste haste = Haste::none);
 
  private:
   struct Beliefs {
     SurveyFile file;
     Survey guessed;
     std::optional<Survey> recalled;
+    Kernels on_disk;
   };
   const Survey& current() const;
+  Kernels to_compile(const Work& work) const;
   double seconds_to_wait(const Work& work) const;
   void take_survey(Type type, const host::Library* idle_host, Haste haste);
   void measure(Type type, const host::Library* idle_host, bool is_alone, Survey& found) const;
-  void note_cached(Kernels built);
   template <class Steps>
   bool attempt(Steps steps);
 

@@ -10,6 +10,7 @@
 #include "device/catalog.h"
 #include "device/driver_use.h"
 #include "host/registry.h"
+#include "route/built.h"
 
 namespace ferryblas::route {
 namespace {
@@ -25,7 +26,7 @@ struct State {
   std::string setting;
   std::array<std::atomic<Kernels>, 4> warm{};
   // Double precision may have another device than single, or none.
-  std::array<std::atomic<const char*>, 2> names{};
+  std::array<std::atomic<const device::Description*>, 2> devices{};
   std::array<std::atomic<int>, 2> failures_in_a_row{};
 };
 
@@ -47,18 +48,20 @@ bool claim_device() {
 
 const char* device_name() { return latest_name; }
 
-bool is_device_open() { return state().names[0] != nullptr || state().names[1] != nullptr; }
+bool is_device_open() { return state().devices[0] != nullptr || state().devices[1] != nullptr; }
 
 Kernels warm_kernels(Type type) { return state().warm[static_cast<int>(type)]; }
-void mark_warm(Type type, Kernels built) { state().warm[static_cast<int>(type)] |= built; }
+
+void assume_warm(Type type) { state().warm[static_cast<int>(type)] = kernels::all; }
 
 void note_device_success(Type type, Kernels used) {
   State& known = state();
   known.failures_in_a_row[is_double(type)] = 0;
-  mark_warm(type, used);
-  std::atomic<const char*>& name = known.names[is_double(type)];
-  if (name == nullptr) name = device::catalog()[device::choose(is_double(type)).index].name.c_str();
-  latest_name = name.load();
+  std::atomic<const device::Description*>& device = known.devices[is_double(type)];
+  if (device == nullptr) device = &device::catalog()[device::choose(is_double(type)).index];
+  latest_name = device.load()->name.c_str();
+  const bool is_news = (used & ~known.warm[static_cast<int>(type)].fetch_or(used)) != 0;
+  if (is_news && device.load()->is_gpu) note_on_disk(type, used);
 }
 
 void note_device_failure(const char* routine, Type type, const std::exception& failure) {

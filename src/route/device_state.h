@@ -20,7 +20,9 @@ bool is_device_open();
 
 // The kernels whose building has been paid for in this process.
 Kernels warm_kernels(Type type);
-void mark_warm(Type type, Kernels built);
+
+// From now on, a call builds the kernels that it needs.
+void assume_warm(Type type);
 
 void note_device_success(Type type, Kernels used);
 

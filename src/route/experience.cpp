@@ -14,6 +14,8 @@ constinit std::array<Experience, 1 << table_bits> table{};
 // host because of that would keep them spinning for good.
 constexpr double seconds_of_spinning = 0.15;
 
+constexpr double seconds_of_a_spell = 0.25;
+
 Route other(Route route) { return route == Route::host ? Route::device : Route::host; }
 
 // Calls 16 to 18, 32 to 34, 64 to 66, and so on. The first of the three wakes that route up.
@@ -36,17 +38,25 @@ Experience& Experience::of(std::uint64_t key) {
 }
 
 // Noise only ever adds time, so the second best of the last few stands for them.
-double Experience::corrected(Route route, double modelled) const {
-  const auto count = std::min<std::size_t>(samples(route).count, remembered);
-  if (!samples(route).suffice(modelled)) return modelled;
+float Experience::Samples::recent() const {
+  const auto known = std::min<std::size_t>(count, remembered);
   float best = std::numeric_limits<float>::infinity();
   float second = best;
-  for (std::size_t i = 0; i < count; ++i) {
-    const float ratio = samples(route).latest[i];
+  for (std::size_t i = 0; i < known; ++i) {
+    const float ratio = latest[i];
     second = std::clamp(ratio, best, second);
     best = std::min(best, ratio);
   }
-  const double ratio = count == 2 ? best : second;
+  return known <= 2 ? best : second;
+}
+
+// One stall spoils all recent samples if many threads are calling, and they would stand until the
+// next trial. So a route is believed to be slower only when that lasts.
+double Experience::corrected(Route route, double modelled) const {
+  const Samples& own = samples(route);
+  if (!own.suffice(modelled)) return modelled;
+  const double ratio =
+      own.count > remembered ? std::min<float>(own.recent(), own.lasting) : own.recent();
   const bool is_settling = route == Route::device && seconds_on_device_ < seconds_of_spinning;
   return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
@@ -56,6 +66,10 @@ void Experience::record(Route route, double modelled, double observed) {
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
+  const float recent = own.recent();
+  const float lasting = count < remembered ? recent : own.lasting.load();
+  const auto weight = static_cast<float>(std::clamp(observed / seconds_of_a_spell, 1.0 / 128, 1.0));
+  own.lasting = lasting + weight * (std::min(recent, 2 * lasting) - lasting);
   if (route == Route::device) seconds_on_device_ = seconds_on_device_ + observed;
 }
 
@@ -64,13 +78,13 @@ Experience::Choice Experience::choose(double host_seconds, double device_seconds
     return route == Route::host ? host_seconds : device_seconds;
   };
   const auto seconds = [&](Route route) { return corrected(route, modelled(route)); };
-  const auto is_known = [&](Route route) { return samples(route).suffice(modelled(route)); };
   Route best = favourite_;
   if (seconds(other(best)) < 0.97 * seconds(best)) favourite_ = best = other(best);
   const Route rival = other(best);
 
   const std::uint64_t call = choices_++;
-  const bool is_due = (is_known(best) && !is_known(rival)) || is_time_for_a_trial(call);
+  const bool is_due = (is_known(best, modelled(best)) && !is_known(rival, modelled(rival))) ||
+                      is_time_for_a_trial(call);
   if (!is_due) return {best, false};
 
   // The more calls a class has had, the more a trial may lose and still cost it only a few percent.

@@ -18,6 +18,8 @@ class Experience {
   // The model's time, corrected once a few calls have taken that route.
   double corrected(Route route, double modelled) const;
 
+  bool is_known(Route route, double modelled) const { return samples(route).suffice(modelled); }
+
   void record(Route route, double modelled, double observed);
 
   struct Choice {
@@ -32,6 +34,9 @@ class Experience {
   struct Samples {
     std::atomic<std::uint64_t> count{0};
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
+    std::atomic<float> lasting{0};  // follows recent() slowly, once all of the latest are there
+
+    float recent() const;
 
     // The first calls on a route start and wake its threads, which can dwarf a short call.
     bool suffice(double modelled) const { return count >= (modelled < 0.005 ? 5 : 2); }

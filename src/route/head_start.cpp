@@ -31,7 +31,6 @@ struct Precedent {
 };
 
 std::size_t digest_of_libraries() {
-  const ForkDeferred deferred;
   std::size_t sum = 0;
   host::Image::for_each(
       [&](const host::Image& image) { sum += std::hash<std::string_view>{}(image.path()); });
@@ -57,7 +56,9 @@ class Run {
   }
 
   void note_opening() {
-    if (libraries_ == 0 && now() - first_call_ < latest_opening) libraries_ = digest_of_libraries();
+    if (libraries_ != 0 || now() - first_call_ > latest_opening) return;
+    const ForkDeferred deferred;
+    libraries_ = digest_of_libraries();
   }
 
   void credit(const Work& work, double openings) {
@@ -67,7 +68,7 @@ class Run {
       is_news_ = true;
     }
     if (!is_news_ || (gain_ += openings) < 1 || libraries_ == 0) return;
-    if (is_news_.exchange(false) && is_undisturbed()) write();
+    if (is_undisturbed() && is_news_.exchange(false)) write();
   }
 
  private:
@@ -115,6 +116,8 @@ constinit std::atomic<Run*> this_run{nullptr};
 void note_call(const host::Library& library) {
   static constinit std::atomic<bool> has_called{false};
   if (has_called || has_called.exchange(true)) return;
+  const KeepFloatingPoint keep_floating_point;
+  const ForkDeferred deferred;
   this_run = new Run(library);
   note_load();
 }

@@ -103,14 +103,20 @@ std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
   }
   cold_start.learn_host(library, work_.type);
   consult_model(call, shape, library);
+  if (!cold_start.is_compiling_due(work_, expected())) return stay_on_host("cold start");
   const Index slab = slab_of(work_, expected());
   const bool need_not_guess = slab > 0 && !cold_start.is_wait_known(work_);
   if (need_not_guess || !cold_start.is_worth_waiting(work_, expected())) {
-    cold_start.start_in_background(library, work_);
+    // A solver cannot be handed over, and a start beside it would only hold up its threads.
+    if (work_.effort) {
+      start_afterwards_ = &library;
+    } else {
+      cold_start.start_in_background(library, work_);
+    }
     slab_ = slab;
     return stay_on_host("cold start");
   }
-  if (!cold_start.open(library, work_.type, work_.kernels(), Haste::hurry))
+  if (!cold_start.open(library, work_.type, Haste::hurry))
     return Verdict{Route::host, "device unavailable"};
   consult_model(call, shape, library);
   return std::nullopt;
@@ -164,8 +170,13 @@ void Plan::record(Index nanoseconds) const {
       slab_ > 0 ? static_cast<double>(slab_) / static_cast<double>(work_.depth) : 1;
   const double observed = in_seconds(nanoseconds) / share;
   experience_->record(route(), modelled_[static_cast<int>(route())], observed);
-  if (is_forgone_) cold_start_->forgo(work_, observed, share);
-  if (route() == Route::device) cold_start_->credit(work_, in_seconds(nanoseconds_on_host()), 1);
+  // What holds up one call in several, such as a page fault, would hold up the device too.
+  const double usual = experience_->corrected(Route::host, modelled_[on_host]);
+  const bool is_usual_known = experience_->is_known(Route::host, modelled_[on_host]);
+  if (is_forgone_)
+    cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual) : observed, share);
+  if (start_afterwards_ != nullptr) cold_start_->start_in_background(*start_afterwards_, work_);
+  if (route() == Route::device) cold_start_->credit(work_, usual, 1);
   if (route() == Route::host &&
       Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
     shortcut_.grant();

@@ -51,6 +51,7 @@ class Plan {
   Shortcut shortcut_;
   ColdStart* cold_start_ = nullptr;
   bool is_forgone_ = false;  // the device, for not being ready
+  const host::Library* start_afterwards_ = nullptr;
   Index slab_ = 0;
   Experience* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route

@@ -14,8 +14,8 @@ void claim_device_or_throw() {
 void prepare_device(Type type) {
   claim_device_or_throw();
   stream::prepare(type);
-  note_device_success(type,
-                      kernels::all);  // the others are built by the first call that needs them
+  note_device_success(type, kernels::product);
+  assume_warm(type);
 }
 
 void open_device(Type type) {

@@ -78,11 +78,15 @@ const stream::Rates& device_rates(const device::Description* gpu, Type type) {
       .rates;
 }
 
-// One file for each way in which this machine is used.
-std::filesystem::path file_for(const host::Library& library, Type type) {
+std::string name_of_node() {
   utsname system{};
   uname(&system);
-  std::string use = system.nodename + ('\n' + library.path) + choice_of_gpus();
+  return system.nodename;
+}
+
+// One file for each way in which this machine is used.
+std::filesystem::path file_for(const host::Library& library, Type type) {
+  std::string use = name_of_node() + '\n' + library.path + choice_of_gpus();
   for (const Index count : {library.threads(), available_cores(), settings().threads,
                             settings().device_memory, node_share().ranks}) {
     use += '\n' + std::to_string(count);
@@ -93,14 +97,36 @@ std::filesystem::path file_for(const host::Library& library, Type type) {
 
 // Asking OpenCL what is installed would cost what the cache is there to save. But a new device or
 // kernel driver comes with a restart, and a new platform changes the loader's folder.
-std::string heading(const host::Library& library) {
+std::string state_of_machine() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   struct stat vendors {};
   stat("/etc/OpenCL/vendors", &vendors);
-  return "ferryblas rates 3\nboot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) +
-         "\nhost " + library.kind + '\n';
+  return "boot " + boot + "\nplatforms " + std::to_string(vendors.st_mtime) + '\n';
 }
+
+std::string heading(const host::Library& library) {
+  return "ferryblas rates 3\n" + state_of_machine() + "host " + library.kind + '\n';
+}
+
+// Where processes note the library of the driver whose GPU they chose among all.
+class DriverFile {
+ public:
+  explicit DriverFile(Type type) {
+    const std::size_t key = std::hash<std::string>{}(name_of_node() + choice_of_gpus());
+    path_ = cache_folder() / "drivers" / ((is_double(type) ? "d-" : "s-") + std::to_string(key));
+  }
+
+  std::string read() const {
+    const std::string text = read_private_file(path_).value_or("");
+    return text.starts_with(heading_) ? text.substr(heading_.size()) : "";
+  }
+  void write(const std::string& library) const { write_private_file(path_, heading_ + library); }
+
+ private:
+  std::filesystem::path path_;
+  std::string heading_ = "ferryblas driver 1\n" + state_of_machine();
+};
 
 template <class AnySurvey>
 auto figures_of(AnySurvey& survey) {
@@ -116,7 +142,7 @@ auto figures_of(AnySurvey& survey) {
 // The clock starts with the machine, and a restart discards the cache.
 bool Survey::is_fresh() const {
   constexpr Index an_hour = 3'600'000'000'000;
-  return undisturbed_at > 0 && Range{0, an_hour}.contains(now() - undisturbed_at);
+  return measured_at > 0 && Range{0, an_hour}.contains(now() - measured_at);
 }
 
 std::string choice_of_gpus() {
@@ -154,7 +180,7 @@ std::optional<Survey> SurveyFile::read() const {
   std::istringstream figures(text.substr(heading_.size()));
   figures.imbue(std::locale::classic());
   Survey survey;
-  figures >> survey.has_gpu >> survey.cached >> survey.undisturbed_at;
+  figures >> survey.has_gpu >> survey.measured_at;
   for (double* figure : figures_of(survey)) {
     if (!(figures >> *figure) || *figure <= 0) return std::nullopt;
   }
@@ -164,7 +190,7 @@ std::optional<Survey> SurveyFile::read() const {
 void SurveyFile::write(const Survey& survey) const {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  text << heading_ << survey.has_gpu << ' ' << survey.cached << ' ' << survey.undisturbed_at;
+  text << heading_ << survey.has_gpu << ' ' << survey.measured_at;
   for (const double* figure : figures_of(survey)) text << ' ' << *figure;
   write_private_file(path_, text.str() + '\n');
 }
@@ -174,9 +200,15 @@ double measure_host(const host::Library& library, Type type) {
 }
 
 // Opening a GPU may show that it does not work, and so change the choice.
-bool open_gpu(Type type) {
+bool open_gpu(Type type, Haste haste) {
+  const DriverFile file(type);
+  device::expect_gpu_in(haste == Haste::hurry ? file.read() : "");
   if (chosen_gpu(type) != nullptr) device::open(is_double(type));
-  if (chosen_gpu(type) == nullptr) return false;
+  const device::Description* gpu = chosen_gpu(type);
+  if (gpu == nullptr || !gpu->bypasses_loader)
+    file.write(gpu != nullptr && settings().device.empty() ? driver_library_of(*gpu) : "");
+  if (gpu == nullptr) return false;
+  stream::equip(type);
   rehearse(type, kernels::product & ~warm_kernels(type));
   note_device_success(type, kernels::product);
   return true;

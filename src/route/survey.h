@@ -10,12 +10,14 @@ namespace ferryblas::route {
 
 inline constexpr double usual_opening = 0.4;  // in seconds
 
+// In a hurry, what earlier processes found is taken on trust: the GPU's driver, and a fresh survey.
+enum class Haste : unsigned char { none, hurry };
+
 struct Survey {
   bool has_gpu = false;  // that computes in this type; if not, `machine` is only the guess
   double opening = 0;    // seconds that it took to get here
   Machine machine{};
-  Kernels cached = 0;        // in the program cache, and so quick to build
-  Index undisturbed_at = 0;  // the moment, if all was measured with the machine at rest
+  Index measured_at = 0;  // or 0 if other processes were opening the GPU meanwhile
 
   // Whether another process may go by it, and measure nothing.
   bool is_fresh() const;
@@ -46,7 +48,7 @@ double measure_host(const host::Library& library, Type type);
 
 // Loads the OpenCL drivers. If there is a GPU, opens it, builds the kernels for products, and
 // returns true.
-bool open_gpu(Type type);
+bool open_gpu(Type type, Haste haste);
 
 // Puts the rates of that GPU into `survey`.
 void measure_device(Type type, Survey& survey);

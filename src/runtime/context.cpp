@@ -94,8 +94,9 @@ std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index byt
 
   if (!channel.scheduler) {
     channel.scheduler = scheduler_that_fits(
-        device_, is_main ? Scheduler::Options{tuning_.ring_kib * kib, true, timeline_}
-                         : Scheduler::Options{&channel == sides_.data() ? mib : 2 * mib, false});
+        device_, is_main ? Scheduler::Options{tuning_.ring_kib * kib, true, timeline_, &jobs_}
+                         : Scheduler::Options{&channel == sides_.data() ? mib : 2 * mib, false,
+                                              nullptr, &jobs_});
   }
   if (!channel.pool) channel.pool = std::make_unique<Pool>(device_);
   channel.pool->set_allowance(is_main ? allowance - sides * side_allowance : side_allowance);

@@ -53,6 +53,7 @@ class Context {
   // Each has one queue, and its caller does the copying. The first is kept for tiny calls, so that
   // they never wait behind a long one.
   std::array<Channel, 17> sides_;
+  std::atomic<int> jobs_{0};
   bool janitor_is_waiting_ = false;  // guarded by main_.mutex
 };
 

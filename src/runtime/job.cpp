@@ -12,11 +12,13 @@ constinit std::atomic<std::uint64_t> launches = 0;
 Job::Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std::mutex>> held)
     : context_(context), channel_(held.first), lock_(std::move(held.second)) {
   constexpr Index shortest = Index{512} * 1024;
-  chunk_bytes_ = std::min(
-      {round_up(bytes / 32 + 1, shortest), tuning().chunk_kib * 1024, scheduler().largest_chunk()});
+  is_in_company_ = context_.jobs_++ > 0 && bytes <= largest_side_call;
+  const Index wanted = is_in_company_ ? largest_side_call : round_up(bytes / 32 + 1, shortest);
+  chunk_bytes_ = std::min({wanted, tuning().chunk_kib * 1024, scheduler().largest_chunk()});
 }
 
 Job::~Job() {
+  --context_.jobs_;
   if (counted_from_) launches += scheduler().launches() - *counted_from_;
   channel_.last_used = std::chrono::steady_clock::now();
 }

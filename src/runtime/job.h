@@ -45,6 +45,11 @@ class Job {
   // The most that one transfer should move. A short call takes short chunks, so that the link
   // starts soon after the copy.
   Index chunk_bytes() const { return chunk_bytes_; }
+
+  // Whether it is one of several short calls. Those keep the device busy for each other, and the
+  // fewer commands each gives, the less they wait for the driver.
+  bool is_in_company() const { return is_in_company_; }
+
   Stores stores() const { return tuning().cached_stores != 0 ? Stores::cached : Stores::streaming; }
 
   // Column-major, with no gaps. Throws OutOfDeviceMemory.
@@ -208,6 +213,7 @@ class Job {
   Context& context_;
   Channel& channel_;
   std::unique_lock<std::mutex> lock_;
+  bool is_in_company_;
   Index chunk_bytes_;
   Progress progress_;
   std::vector<Transfer> transfers_;  // since the job was last at rest

@@ -94,6 +94,7 @@ void Scheduler::abandon() noexcept {
     steps.list.clear();
   }
   backlog_ = 0;
+  owes_a_flush_ = false;
   finish();
 }
 
@@ -171,8 +172,25 @@ bool Scheduler::enqueue(Lane lane) {
       ++launches_;
     }
   }
-  if (is_awaited) queue(lane).flush();
+  if (is_awaited && options_.overlaps) queue(lane).flush();
+  owes_a_flush_ |= is_awaited && !options_.overlaps;
   return steps.enqueued != before;
+}
+
+// A lone queue is flushed only when this thread has nothing else to do.
+void Scheduler::flush() {
+  if (std::exchange(owes_a_flush_, false)) queues_.front().flush();
+}
+
+// A poll takes a lock of the driver's. Many threads at it would leave none of them a turn to
+// enqueue.
+bool Scheduler::is_time_to_poll() {
+  const int others = options_.jobs != nullptr ? *options_.jobs - 1 : 0;
+  if (others <= 0) return true;
+  const auto now = Clock::now();
+  if (now < next_poll_) return false;
+  next_poll_ = now + others * 20us;
+  return true;
 }
 
 Index Scheduler::Steps::next_event() {
@@ -222,10 +240,11 @@ Direction Scheduler::most_urgent() {
 bool Scheduler::advance() {
   bool moved = stage(up);
   moved |= stage(down);
+  const bool polls = !owes_a_flush_ && is_time_to_poll();
   for (int turn = 0; turn < lane_count; ++turn) {
     const auto lane = static_cast<Lane>(turn);
     moved |= enqueue(lane);
-    moved |= complete(lane);
+    moved |= polls && complete(lane);
     moved |= retire(lane);
   }
   threads_.favour(most_urgent());
@@ -239,6 +258,8 @@ void Scheduler::work_until(Condition is_over) {
   while (!is_over()) {
     if (advance() || threads_.stand_in()) {
       busy = Clock::now();
+    } else if (owes_a_flush_) {
+      flush();
     } else if (Clock::now() - busy < patience_) {
       relax();
     } else {
@@ -257,6 +278,7 @@ void Scheduler::wait_for_oldest() {
   }
   if (oldest != nullptr) {
     oldest->event.wait();
+    next_poll_ = {};
   } else {
     std::this_thread::yield();  // to the copy that everything waits for
   }

@@ -59,6 +59,7 @@ class Scheduler {
     Index ring_bytes;      // pinned memory for each direction
     bool overlaps = true;  // one queue for all lanes is quicker for a tiny call
     std::vector<Span>* timeline = nullptr;
+    const std::atomic<int>* jobs = nullptr;  // under way on the device, its own included
   };
 
   Scheduler(const device::Device& device, const Options& options);
@@ -142,6 +143,8 @@ class Scheduler {
   bool may_enqueue(Lane lane, const Step& step) const;
   bool stage(Direction direction);
   bool enqueue(Lane lane);
+  void flush();
+  bool is_time_to_poll();
   bool complete(Lane lane);
   bool retire(Lane lane);
   Direction most_urgent();
@@ -161,6 +164,8 @@ class Scheduler {
   Index recorded_ = 0;
   Index backlog_ = 0;
   Index launches_ = 0;
+  bool owes_a_flush_ = false;
+  Clock::time_point next_poll_;
   std::mutex timeline_mutex_;
   CopyThreads threads_;
 };

@@ -138,6 +138,11 @@ double peak_multiply_rate(Context& context, const Multiplier& multiplier) {
   return rate;
 }
 
+void equip(Type type) {
+  const device::DriverUse use;
+  const Job job(Context::serving(type));
+}
+
 void prepare(Type type) {
   const device::DriverUse use;
   Job job(Context::serving(type));

@@ -79,6 +79,7 @@ class Pipeline {
 
   Index panel_width(Index extent, Index depth) const {
     constexpr Index fewest_bytes = Index{1} << 20;  // or the commands cost more than the transfer
+    if (job_.is_in_company()) return round_up(extent, multiplier_.grain());
     const Tuning& tuning = job_.tuning();
     const Index width =
         std::clamp(extent / tuning.panels, tuning.narrowest_panel, tuning.widest_panel);

@@ -40,6 +40,9 @@ Rates measure(Type type);
 // Opens the device and builds the product's kernels for `type`, so that the next call is warm.
 void prepare(Type type);
 
+// Makes the pinned memory and the threads of large calls.
+void equip(Type type);
+
 // The multiply kernel that serves `type`, in words. Opens the device.
 std::string kernel_in_use(Type type);
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/settings.h"
+#include "route/built.h"
 #include "route/cold_start.h"
 #include "route/experience.h"
 #include "route/orthogonal_effort.h"
@@ -69,7 +70,7 @@ struct FreshCache {
     cold_start.survey(library, work.type);
     double spent = 0;
     while (cold_start.urgency(work, each) < 1) {
-      cold_start.forgo(work, each);
+      cold_start.forgo(work, each, 1);
       if ((spent += each) > limit) return INFINITY;
     }
     return spent;
@@ -198,6 +199,16 @@ TEST_CASE("One stalled call does not turn a class away from its route") {
   CHECK(on_host == 0);
 }
 
+TEST_CASE("Nor does a stall that the calls of many threads all meet") {
+  Experience experience;
+  for (int call = 0; call < 300; ++call) experience.record(Route::host, 3e-3, 3e-3);
+  for (int call = 0; call < 300; ++call) experience.record(Route::device, 2e-3, 2e-3);
+  for (int thread = 0; thread < 16; ++thread) experience.record(Route::device, 2e-3, 6e-3);
+  CHECK(experience.choose(3e-3, 2e-3).route == Route::device);
+  for (int call = 0; call < 100; ++call) experience.record(Route::device, 2e-3, 6e-3);
+  CHECK(experience.choose(3e-3, 2e-3).route == Route::host);
+}
+
 TEST_CASE("Short calls stay on the host though the first few are slow") {
   const double first = GENERATE(400e-6, 30e-3);  // the latter starts the host's threads
   Experience experience;
@@ -293,13 +304,31 @@ TEST_CASE_METHOD(FreshCache,
 
 TEST_CASE_METHOD(FreshCache, "A call waits only if that is sooner, kernels to compile included") {
   const Kernels cached = GENERATE(Kernels{0}, kernels::all);
-  SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server), cached});
+  SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server)});
+  note_on_disk(Type::d, cached);
   ColdStart cold_start;
   cold_start.survey(library, Type::d);
   const Work factorization = work_of(Type::d, effort::lu(8192, 8192));
   CHECK_FALSE(cold_start.is_worth_waiting(factorization, 0.5));
   CHECK(cold_start.is_worth_waiting(factorization, 1.5) == (cached != 0));
-  CHECK(cold_start.is_worth_waiting(factorization, 5));
+  CHECK(cold_start.is_worth_waiting(factorization, 5) == (cached != 0));
+  CHECK(cold_start.is_worth_waiting(factorization, 15));
+}
+
+TEST_CASE_METHOD(FreshCache, "Kernels are compiled later beside calls that this would hold up") {
+  SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server)});
+  const Work factorization = work_of(Type::d, effort::lu(8192, 8192));
+  ColdStart cold_start;
+  cold_start.survey(library, Type::d);
+  CHECK(cold_start.is_compiling_due(square(Type::d, 8192), 1.5));
+  CHECK_FALSE(cold_start.is_compiling_due(factorization, 1.5));
+  for (int call = 0; call < 2; ++call) cold_start.forgo(factorization, 1.5, 1);
+  CHECK(cold_start.is_compiling_due(factorization, 1.5));
+
+  note_on_disk(Type::d, factorization.kernels());
+  ColdStart of_the_next_process;
+  of_the_next_process.survey(library, Type::d);
+  CHECK(of_the_next_process.is_compiling_due(factorization, 0.2));
 }
 
 TEST_CASE("Copies slow down with the host's threads, unless they have a setting of their own") {

@@ -5,6 +5,15 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* As the loader of the CUDA toolkit does. */
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  __typeof__(clGetPlatformIDs)* list = dlsym(RTLD_NEXT, "clGetPlatformIDs");
+  char* drivers = getenv("OCL_ICD_FILENAMES");
+  if (drivers != NULL) drivers[strcspn(drivers, ":")] = '\0';
+  return list(room, platforms, count);
+}
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void* value,
                        size_t* length) {

@@ -1,6 +1,7 @@
 """A command that gained from the GPU has it opened early on its next run."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -77,8 +78,12 @@ def test_it_is_not_earned_by_a_run_that_did_more_before_it_opened(start, steps):
     assert start(STEPS="idle").stdout == "late\n"
 
 
-def test_a_failure_is_reported_only_by_a_call_that_needs_the_gpu(start):
+def test_a_failure_is_reported_only_by_a_call_that_needs_the_gpu(start, machine):
     start()
+    shutil.rmtree(machine["XDG_CACHE_HOME"] / "ferryblas/drivers")  # or it would bypass our shim
     failed = start(STEPS="idle", PRETEND_FULL=1)
     assert failed.stdout == "early\n"
     assert "warning" not in failed.stderr
+    start()
+    shutil.rmtree(machine["XDG_CACHE_HOME"] / "ferryblas/drivers")
+    assert "the GPU did not open" in start(PRETEND_FULL=1).stderr

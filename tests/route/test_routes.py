@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import shutil
 import signal
 
 import pytest
@@ -76,6 +77,32 @@ assert blas.ferryblas_kernel_launches()"""
 
     # Without the cache, a first call is thought to be quick on the host.
     assert verdicts(process("dgemm(768)", **gpu, **slow_reference)) == ["device (faster)"]
+
+
+def test_the_next_process_loads_only_the_driver_of_its_gpu(process, gpu, slow_reference, machine):
+    shutil.copy("/etc/OpenCL/vendors/rusticl.icd", machine["OCL_ICD_VENDORS"])
+    snippet = UNTIL_ON_DEVICE + 'assert ("Rusticl" in Path("/proc/self/maps").read_text()) == '
+    process(snippet + "True", **gpu, **slow_reference)
+    until_asked = """False
+assert blas.ferryblas_kernel_launches()
+assert blas.ferryblas_set(b"device", b"pthread") == blas.ferryblas_open_device(b"d") == 0
+assert "Rusticl" in Path("/proc/self/maps").read_text()
+dgemm(256)"""
+    assert verdicts(process(snippet + until_asked, **gpu, **slow_reference))[-1] == "device (faster)"
+
+    for note in machine["XDG_CACHE_HOME"].glob("*/drivers/*"):
+        note.write_text(note.read_text() + ".uninstalled")
+    assert verdicts(process(snippet + "True", **gpu, **slow_reference))[-1] == "device (faster)"
+
+
+def test_a_variable_that_the_loader_cuts_short_is_made_whole(process, gpu):
+    snippet = """
+assert blas.ferryblas_open_device(b"d") == 0
+libc = ctypes.CDLL(None)
+libc.getenv.restype = c_char_p
+assert libc.getenv(b"OCL_ICD_FILENAMES") == b"one.so:two.so"
+"""
+    process(snippet, **gpu, OCL_ICD_FILENAMES="one.so:two.so")
 
 
 def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, slow_reference):

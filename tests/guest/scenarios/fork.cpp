@@ -46,21 +46,39 @@ SCENARIO(fork_without_a_host_blas_gives_the_child_an_error) {
   });
 }
 
+// The driver may load a library whenever it compiles, and a child would inherit half of that.
+SCENARIO(fork_waits_for_a_build) {
+  std::atomic<int> builds = 0;
+  std::atomic<bool> is_building = false;
+  const shim::Intercept hook([&](std::string_view call) {
+    if (call != "clBuildProgram" || builds++ > 0) return 0;
+    is_building = true;
+    std::this_thread::sleep_for(200ms);
+    is_building = false;
+    return 0;
+  });
+  std::thread caller([] { EXPECT(is_solved_by_kernels(dot(1000))); });
+  wait_until([&] { return is_building || builds > 1; });
+  in_child([&] { EXPECT(!is_building); });
+  caller.join();
+}
+
 // The other thread holds whatever locks it holds at each kind of OpenCL call.
 SCENARIO(fork_while_another_thread_is_inside_a_call) {
   const std::vector<Problem> problems = assortment(140);
   std::atomic<int> stops = 0;
   std::atomic<int> forks = 0;
   std::atomic<bool> is_done = false;
-  std::set<std::string, std::less<>> seen = {"clGetPlatformIDs", "clGetDeviceIDs",
-                                             "clGetPlatformInfo", "clGetDeviceInfo"};
+  std::set<std::string, std::less<>> seen;
+  static thread_local bool is_caller = false;  // and not the thread that builds for it
   const shim::Intercept hook([&](std::string_view call) {
-    if (!seen.emplace(call).second) return 0;
+    if (!is_caller || !seen.emplace(call).second) return 0;
     ++stops;
     wait_until([&] { return forks == stops; });
     return 0;
   });
   std::thread caller([&] {
+    is_caller = true;
     EXPECT(is_solved_by_kernels(problems[0]));
     is_done = true;
   });
@@ -70,7 +88,7 @@ SCENARIO(fork_while_another_thread_is_inside_a_call) {
     in_child([&] { solve_on_host(problems); });
   }
   caller.join();
-  EXPECT(forks >= 12);
+  EXPECT(forks >= 6);
 }
 
 // Here it is loading the host BLAS and the driver, or compiling.
