@@ -2,16 +2,15 @@
 
 #include <bit>
 #include <cmath>
-#include <functional>
 #include <mutex>
 
 #include "core/cores.h"
 #include "core/seats.h"
 #include "core/settings.h"
-#include "core/thread.h"
 #include "device/driver_scope.h"
 #include "device/driver_use.h"
 #include "host/registry.h"
+#include "route/background.h"
 #include "route/built.h"
 #include "route/clock.h"
 #include "route/device_state.h"
@@ -23,7 +22,12 @@ namespace {
 // Seconds for one set of kernels.
 constexpr double compiling = 1;
 constexpr double loading = 0.005;
+
+// How many times over a call must repay a wait whose length is only guessed.
 constexpr double margin_for_a_guess = 3;
+
+// Of a solver on the host, beside a start that is under way.
+constexpr double slowdown_in_lockstep = 3;
 
 constexpr double measuring = 0.05;
 constexpr double taking_a_survey_over = 1e-4;
@@ -39,9 +43,6 @@ constexpr double share_of_an_opening_in_turn = 1.0 / 3;
 constexpr double openings_to_doubt_the_cache = 20;
 
 constinit std::mutex opening;
-constinit std::atomic<bool> is_in_background{false};
-constinit std::atomic<Index> opening_due_to_end{0};
-constinit std::atomic<Kernels> in_the_making{0};
 
 double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
@@ -62,35 +63,10 @@ void keep_first(std::atomic<const T*>& slot, const T& value) {
 
 Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
 
-bool is_being_made(const Work& work) {
-  return is_in_background && (missing_for(work) & ~in_the_making) == 0;
-}
-
 // Whether the host's threads meet so often in such a call that they all stand still while one of
 // them shares its core with the background.
 bool is_in_lockstep(const Work& work, double host, const Survey& survey) {
   return survey.machine.host_threads > 1 && (work.effort || host < 0.005);
-}
-
-// On the one background thread, unless that is at work. False if it could not be started.
-bool in_background(double opening_seconds, Kernels wanted, Index copy_threads,
-                   std::function<void()> steps) {
-  if (is_in_background.exchange(true)) return true;
-  opening_due_to_end = now() + in_nanoseconds(opening_seconds);
-  in_the_making = wanted;
-  try {
-    start_thread("ferryblas open", [copy_threads, steps = std::move(steps)] {
-      run_on_all_cores_of_the_process();
-      const device::InBackground background;
-      const ThreadLimit limit(copy_threads);
-      steps();
-      is_in_background = false;
-    }).detach();
-    return true;
-  } catch (const std::system_error&) {
-    is_in_background = false;
-    return false;
-  }
 }
 
 void warm_up(Type type, Kernels needed) {
@@ -161,7 +137,7 @@ double ColdStart::sure_claim(const Work& work, double expected) const {
 bool ColdStart::is_compiling_due(const Work& work, double expected) const {
   const int sets = std::popcount(to_compile(work));
   const double share = is_in_lockstep(work, expected, current()) ? 1 : share_of_an_opening_at_stake;
-  return is_being_made(work) ||
+  return background::is_making(missing_for(work)) ||
          forgone_[work.is_level3] + likely_saving(work, expected, current()) >=
              share * compiling * sets;
 }
@@ -184,16 +160,16 @@ double ColdStart::seconds_to_wait(const Work& work) const {
       compiling * std::popcount(to_compile(work)) + loading * std::popcount(missing_for(work));
   if (measured_ == nullptr) wait += known.is_fresh() ? taking_a_survey_over : measuring;
   if (!is_device_open()) {
-    wait += is_in_background ? in_seconds(std::abs(opening_due_to_end - now())) : known.opening;
+    wait += background::is_at_work() ? background::seconds_until_open() : known.opening;
   }
   return wait;
 }
 
-// A solver takes the host about three times as long beside a start that is under way.
 bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
   double margin = is_wait_known(work) ? 1 : margin_for_a_guess;
-  if (work.effort && is_being_made(work) && is_in_lockstep(work, expected, current()))
-    margin = 1.0 / 3;
+  if (work.effort && background::is_making(missing_for(work)) &&
+      is_in_lockstep(work, expected, current()))
+    margin = 1 / slowdown_in_lockstep;
   return margin * seconds_to_wait(work) < saving(work, expected, current());
 }
 
@@ -265,7 +241,7 @@ void ColdStart::start_in_background(const host::Library& library, const Work& wo
       if (current().has_gpu) warm_up(type, needed);
     });
   };
-  if (!in_background(current().opening, work.kernels(), copy_thread_limit(library), prepare))
+  if (!background::start({current().opening, work.kernels(), copy_thread_limit(library)}, prepare))
     ++failures_;
 }
 
@@ -275,17 +251,18 @@ void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
     const PlaceInLine place;
     return open_gpu(type, Haste::hurry);
   };
-  in_background(usual_opening, wanted[0] | wanted[1] | wanted[2] | wanted[3], copy_threads, [=] {
-    try {
-      const device::DriverUse use;
-      for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
-        const Kernels needed = wanted[static_cast<int>(type)];
-        if (needed != 0 && open_for(type)) warm_up(type, needed);
-      }
-    } catch (const std::exception&) {
-      // A call that needs the device will meet the same failure, and report it.
-    }
-  });
+  background::start({usual_opening, wanted[0] | wanted[1] | wanted[2] | wanted[3], copy_threads},
+                    [=] {
+                      try {
+                        const device::DriverUse use;
+                        for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
+                          const Kernels needed = wanted[static_cast<int>(type)];
+                          if (needed != 0 && open_for(type)) warm_up(type, needed);
+                        }
+                      } catch (const std::exception&) {
+                        // A call that needs the device will meet the same failure, and report it.
+                      }
+                    });
 }
 
 bool ColdStart::open(const host::Library& library, Type type, Haste haste) {
@@ -296,7 +273,7 @@ bool ColdStart::open(const host::Library& library, Type type, Haste haste) {
     const device::DriverUse use;
     device::require_safe_moment();
     const std::lock_guard lock(opening);
-    take_survey(type, is_in_background ? nullptr : &library, haste);
+    take_survey(type, background::is_at_work() ? nullptr : &library, haste);
   });
 }
 
