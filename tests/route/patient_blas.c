@@ -23,12 +23,12 @@ static int is_opening(void) {
 }
 
 /* No routine here has more arguments, the lengths of its characters included. */
-#define PATIENT(name)                                                                          \
-  void name(void* a, void* b, int* m, int* n, int* k, void* f, void* g, void* h, void* i,      \
-            void* j, void* l, void* o, void* p, void* q, void* r) {                            \
-    ((__typeof__(name)*)dlsym(RTLD_NEXT, #name))(a, b, m, n, k, f, g, h, i, j, l, o, p, q, r); \
-    if (*m == 128 && *n == 128 && *k == 128) usleep(50000);                                    \
-    while (is_opening()) usleep(10000);                                                        \
+#define PATIENT(name)                                                                              \
+  void name(void* a, void* b, int* m, int* n, int* k, void* f, void* g, void* h, void* i, void* j, \
+            void* l, void* o, void* p, void* q, void* r) {                                         \
+    ((__typeof__(name)*)dlsym(RTLD_NEXT, #name))(a, b, m, n, k, f, g, h, i, j, l, o, p, q, r);     \
+    if (*m == 128 && *n == 128 && *k == 128) usleep(50000);                                        \
+    while (is_opening()) usleep(10000);                                                            \
   }
 PATIENT(dgemm_)
 PATIENT(zgemm_)

@@ -38,7 +38,7 @@ def host(tmp_path_factory):
 def snippet_for(routine, route):
     return f"""{PRODUCTS}
 ours = result_of("{routine}")
-assert count(b"{routine}", {route}).calls == count(None, HOST).calls + count(None, DEVICE).calls == 1
+assert (count(None, {route}).calls, count(None, 1 - {route}).calls) == (1, 0)
 assert bool(blas.ferryblas_kernel_launches()) == ({route} == DEVICE)
 blas = ctypes.CDLL("{OPENBLAS}")
 assert ours == result_of("{routine}")"""

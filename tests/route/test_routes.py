@@ -88,7 +88,9 @@ assert blas.ferryblas_kernel_launches()
 assert blas.ferryblas_set(b"device", b"pthread") == blas.ferryblas_open_device(b"d") == 0
 assert "Rusticl" in Path("/proc/self/maps").read_text()
 dgemm(256)"""
-    assert verdicts(process(snippet + until_asked, **gpu, **slow_reference))[-1] == "device (faster)"
+    assert (
+        verdicts(process(snippet + until_asked, **gpu, **slow_reference))[-1] == "device (faster)"
+    )
 
     for note in machine["XDG_CACHE_HOME"].glob("*/drivers/*"):
         note.write_text(note.read_text() + ".uninstalled")
@@ -105,7 +107,9 @@ assert libc.getenv(b"OCL_ICD_FILENAMES") == b"one.so:two.so"
     process(snippet, **gpu, OCL_ICD_FILENAMES="one.so:two.so")
 
 
-def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(process, gpu, slow_reference):
+def test_kernels_are_built_in_the_background_for_the_calls_that_need_them(
+    process, gpu, slow_reference
+):
     snippet = (
         UNTIL_LOOKED
         + """
