@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <bit>
+#include <cstdint>
 #include <cstdlib>
 
 #include "device/catalog.h"
@@ -19,7 +19,8 @@ const cl_icd_dispatch& table_of(cl_platform_id platform) {
 // In version 2 of cl_khr_icd, a driver's table starts with "OPENCL31", and the loader keeps its
 // own.
 bool needs_loader(cl_platform_id platform) {
-  return std::bit_cast<std::uint64_t>(table_of(platform).clGetPlatformIDs) == 0x4F50'454E'434C'3331;
+  return reinterpret_cast<std::uintptr_t>(table_of(platform).clGetPlatformIDs) ==
+         0x4F50'454E'434C'3331;
 }
 
 }  // namespace
