@@ -25,13 +25,17 @@ constexpr Index large_destination = 8 * huge_page;
 
 // Stores leave the core in order, so scattered ones would wait for their lines one by one.
 template <Index bytes>
-void copy_elements(const StridedCopy& copy, Range part) {
+void copy_elements(const StridedCopy& copy, Range part, bool backwards) {
   constexpr Index ahead = 16;
-  const auto [from, from_stride, to, to_stride, count, element_bytes] = copy;
-  for (Index i = part.begin; i < part.end; ++i) {
-    std::byte* place = static_cast<std::byte*>(to) + i * to_stride;
-    if (to_stride != bytes && i + ahead < part.end) __builtin_prefetch(place + ahead * to_stride);
-    std::memcpy(place, static_cast<const std::byte*>(from) + i * from_stride, bytes);
+  const Index first = backwards ? part.end - 1 : part.begin;
+  const auto* from = static_cast<const std::byte*>(copy.from) + first * copy.from_stride;
+  auto* to = static_cast<std::byte*>(copy.to) + first * copy.to_stride;
+  const Index from_step = backwards ? -copy.from_stride : copy.from_stride;
+  const Index to_step = backwards ? -copy.to_stride : copy.to_stride;
+  const Index prefetches = copy.to_stride != bytes ? part.size() - ahead : 0;
+  for (Index i = 0; i < part.size(); ++i) {
+    if (i < prefetches) __builtin_prefetch(to + (i + ahead) * to_step);
+    std::memcpy(to + i * to_step, from + i * from_step, bytes);
   }
 }
 
@@ -49,26 +53,32 @@ bool may_overlap(const StridedCopy& copy) {
   return !source_of(copy).within(destination_of(copy)).empty();
 }
 
-// A destination with no gaps may be fresh memory. Shares then end with its pages, or two threads
+// Whether it is a column of a large matrix that is being put into Fortran's order.
+bool suits_paving(const StridedCopy& copy) {
+  return copy.to_stride == copy.element_bytes && source_of(copy).size() >= large_destination;
+}
+
+// A smaller one may be fresh memory all the same. Shares then end with its pages, or two threads
 // would trap on each.
 Index start_of_share(const StridedCopy& copy, Index share, Index shares) {
   constexpr Index page = 4096;
-  Index start = share * round_up(ceil_div(copy.count, shares), Index{16});
-  if (share > 0 && copy.to_stride == copy.element_bytes) {
+  Index start = share * round_up(ceil_div(copy.count, shares), Index{8});
+  if (share > 0 && copy.to_stride == copy.element_bytes && !suits_paving(copy)) {
     const Index address = address_of(copy.to) + start * copy.element_bytes;
     start += (round_up(address, page) - address) / copy.element_bytes;
   }
   return std::min(start, copy.count);
 }
 
-// Each thread has the same rows in every call, whose cache lines serve it for several columns.
-void copy_together(Team& team, const StridedCopy& copy) {
-  team.share_out([copy, shares = team.size()](Index share) {
+// Each thread has the same rows in every call, whose cache lines serve it for several columns. If a
+// cache cannot hold them all, going back and forth finds at least the latest there.
+void copy_together(Team& team, const StridedCopy& copy, bool backwards) {
+  team.share_out([copy, backwards, shares = team.size()](Index share) {
     const Range part{start_of_share(copy, share, shares), start_of_share(copy, share + 1, shares)};
     switch (copy.element_bytes) {
-      case 4: copy_elements<4>(copy, part); break;
-      case 8: copy_elements<8>(copy, part); break;
-      default: copy_elements<16>(copy, part);
+      case 4: copy_elements<4>(copy, part, backwards); break;
+      case 8: copy_elements<8>(copy, part, backwards); break;
+      default: copy_elements<16>(copy, part, backwards);
     }
   });
 }
@@ -79,7 +89,7 @@ class Paving {
  public:
   void lead(Team& team, const StridedCopy& copy) {
     const Range column = destination_of(copy);
-    if (copy.to_stride != copy.element_bytes || source_of(copy).size() < large_destination) return;
+    if (!suits_paving(copy)) return;
     if (start_ == 0) start_ = column.begin;
     if (column.begin - start_ < huge_page) return;
     if (!ahead_) ahead_ = fresh_memory_after(column, start_ + source_of(copy).size());
@@ -118,9 +128,9 @@ class Run {
     if (is_first) begin_anew();
     if (is_first && touches_many_new_pages(copy) && muster(library)) {
       team_->await_helpers();
-      copy_together(*team_, copy);
+      copy_together(*team_, copy, false);
     } else if (host_time_ >= lead_in && team_ && team_->is_worth_asking()) {
-      copy_together(*team_, copy);
+      copy_together(*team_, copy, backwards_ = !backwards_);
       weigh_team(copy.count, Clock::now() - start);
       if (team_) paving_.lead(*team_, copy);
     } else {
@@ -188,6 +198,7 @@ class Run {
   Clock::duration team_started_at_{};  // in the host's time
   Clock::duration saved_{};            // by the team, lately
   Clock::duration penalty_{};          // the host's time until the next team
+  bool backwards_ = false;
   Paving paving_;
 };
 
