@@ -124,11 +124,10 @@ def plot(results: Path, picture: Path) -> None:
     axes = figure.subplots()
     labels = [name.replace("_", " ") for name in names]
     again, first = ([gain(records[name], state) for name in names] for state in ("again", "first"))
-    bars = axes.barh(labels, again, color="#d55e00", label="A repeated run")
+    axes.barh(labels, again, color="#d55e00", label="A repeated run")
     axes.plot(first, labels, "k|", markersize=11, label="The first run")
-    for bar, here, there in zip(bars, again, first, strict=True):
-        place = (max(here, there), bar.get_center()[1])
-        axes.annotate(f"{here:.1f}", place, (4, 0), textcoords="offset points", va="center")
+    for label, figure_of_bar in zip(labels, again, strict=True):
+        axes.annotate(f" {figure_of_bar:.1f}", (0, label), va="center", color="white")
     axes.legend(loc="lower right", frameon=False)
     axes.axvline(1, color="#777777", linewidth=1)
     axes.margins(x=0.06, y=0.01)
