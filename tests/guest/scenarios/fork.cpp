@@ -88,7 +88,7 @@ SCENARIO(fork_while_another_thread_is_inside_a_call) {
     in_child([&] { solve_on_host(problems); });
   }
   caller.join();
-  EXPECT(forks >= 6);
+  EXPECT(forks >= 12);
 }
 
 // Here it is loading the host BLAS and the driver, or compiling.
