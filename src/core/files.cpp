@@ -49,6 +49,11 @@ std::optional<std::string> read_private_file(const fs::path& path, std::size_t m
   return contents;
 }
 
+std::string read_after_heading(const fs::path& path, std::string_view heading) {
+  const std::string text = read_private_file(path).value_or("");
+  return text.starts_with(heading) ? text.substr(heading.size()) : "";
+}
+
 int open_private_file(const fs::path& path) {
   if (!path.is_absolute() || !make_private_folder(path.parent_path())) return -1;
   return open(path.c_str(), O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -18,6 +18,9 @@ inline constexpr std::size_t largest_text_file = 1 << 20;
 std::optional<std::string> read_private_file(const std::filesystem::path& path,
                                              std::size_t most_bytes = largest_text_file);
 
+// What such a file has after `heading`. Empty if it does not start so.
+std::string read_after_heading(const std::filesystem::path& path, std::string_view heading);
+
 // A descriptor for reading and writing, or -1. The file and its folders are made if need be.
 int open_private_file(const std::filesystem::path& path);
 

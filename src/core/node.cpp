@@ -1,5 +1,7 @@
 #include "core/node.h"
 
+#include <sys/utsname.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
@@ -44,6 +46,12 @@ NodeShare node_share() {
   const auto ranks = first_number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
   return {rank.value_or(seat_taken()),
           std::max(ranks.value_or(ranks_under_slurm()), rank.value_or(0) + 1)};
+}
+
+std::string name_of_node() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
 }
 
 }  // namespace ferryblas

@@ -1,6 +1,8 @@
 // This process's place among the ranks of an MPI job on one machine.
 #pragma once
 
+#include <string>
+
 #include "core/scalar.h"
 
 namespace ferryblas {
@@ -13,5 +15,8 @@ struct NodeShare {
 // From the launcher's variables. A process outside a job is the only rank, and has the number of
 // its seat.
 NodeShare node_share();
+
+// Machines may share a home folder, and keep their files apart by this.
+std::string name_of_node();
 
 }  // namespace ferryblas

@@ -1,13 +1,13 @@
 #include "core/seats.h"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 
 #include "core/files.h"
+#include "core/node.h"
 #include "core/range.h"
 
 namespace ferryblas {
@@ -21,13 +21,9 @@ constexpr Index none = -1;
 constinit std::atomic<Index> seat{none};
 constinit std::atomic<pid_t> contender{0};  // a forked child inherits no lock
 
-// Never closed, since that would give up the locks. Machines may share a home folder.
+// Never closed, since that would give up the locks.
 int lock_file() {
-  static const int file = [] {
-    utsname system{};
-    uname(&system);
-    return open_private_file(cache_folder() / "seats" / system.nodename);
-  }();
+  static const int file = open_private_file(cache_folder() / "seats" / name_of_node());
   return file;
 }
 

@@ -99,7 +99,7 @@ bool is_thread_ours() { return prctl(PR_MCE_KILL_GET, 0L, 0L, 0L, 0L) == PR_MCE_
 
 void never_outlive_the_program() {
   const auto at_pthread_exit = [](void*) {
-    if (is_ours_or_gone("/proc/thread-self")) return;  // the program's threads bear the mark too
+    if (is_thread_ours()) return;  // the program's threads bear the mark too
     pthread_sigmask(SIG_BLOCK, nullptr, &mask_of_main);
     process_without_main = getpid();
     watch_if_needed();

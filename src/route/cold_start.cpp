@@ -69,11 +69,6 @@ bool is_in_lockstep(const Work& work, double host, const Survey& survey) {
   return survey.machine.host_threads > 1 && (work.effort || host < 0.005);
 }
 
-void warm_up(Type type, Kernels needed) {
-  rehearse(type, needed & ~warm_kernels(type));
-  note_device_success(type, needed);
-}
-
 }  // namespace
 
 ColdStart& ColdStart::of(const host::Library& library, Type type) {
@@ -251,18 +246,19 @@ void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
     const PlaceInLine place;
     return open_gpu(type, Haste::hurry);
   };
-  background::start({usual_opening, wanted[0] | wanted[1] | wanted[2] | wanted[3], copy_threads},
-                    [=] {
-                      try {
-                        const device::DriverUse use;
-                        for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
-                          const Kernels needed = wanted[static_cast<int>(type)];
-                          if (needed != 0 && open_for(type)) warm_up(type, needed);
-                        }
-                      } catch (const std::exception&) {
-                        // A call that needs the device will meet the same failure, and report it.
-                      }
-                    });
+  const auto prepare = [=] {
+    try {
+      const device::DriverUse use;
+      for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
+        const Kernels needed = wanted[static_cast<int>(type)];
+        if (needed != 0 && open_for(type)) warm_up(type, needed);
+      }
+    } catch (const std::exception&) {
+      // A call that needs the device will meet the same failure, and report it.
+    }
+  };
+  const Kernels of_any_type = wanted[0] | wanted[1] | wanted[2] | wanted[3];
+  background::start({usual_opening, of_any_type, copy_threads}, prepare);
 }
 
 bool ColdStart::open(const host::Library& library, Type type, Haste haste) {

@@ -79,9 +79,9 @@ class Run {
   }
 
   std::optional<Precedent> read() const {
-    const std::string text = read_private_file(path_).value_or("");
-    if (!text.starts_with(heading_) || !text.ends_with('\n')) return std::nullopt;
-    std::istringstream figures(text.substr(heading_.size()));
+    const std::string text = read_after_heading(path_, heading_);
+    if (!text.ends_with('\n')) return std::nullopt;
+    std::istringstream figures(text);
     figures.imbue(std::locale::classic());
     Precedent found;
     figures >> found.libraries;

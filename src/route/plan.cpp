@@ -170,13 +170,14 @@ void Plan::record(Index nanoseconds) const {
       slab_ > 0 ? static_cast<double>(slab_) / static_cast<double>(work_.depth) : 1;
   const double observed = in_seconds(nanoseconds) / share;
   experience_->record(route(), modelled_[static_cast<int>(route())], observed);
-  // What holds up one call in several, such as a page fault, would hold up the device too.
-  const double usual = experience_->corrected(Route::host, modelled_[on_host]);
-  const bool is_usual_known = experience_->is_known(Route::host, modelled_[on_host]);
-  if (is_forgone_)
-    cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual) : observed, share);
+  const auto usual = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
+  if (is_forgone_) {
+    // What holds up one call in several, such as a page fault, would hold up the device too.
+    const bool is_usual_known = experience_->is_known(Route::host, modelled_[on_host]);
+    cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual()) : observed, share);
+  }
   if (start_afterwards_ != nullptr) cold_start_->start_in_background(*start_afterwards_, work_);
-  if (route() == Route::device) cold_start_->credit(work_, usual, 1);
+  if (route() == Route::device) cold_start_->credit(work_, usual(), 1);
   if (route() == Route::host &&
       Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
     shortcut_.grant();

@@ -1,7 +1,6 @@
 #include "route/survey.h"
 
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -78,12 +77,6 @@ const stream::Rates& device_rates(const device::Description* gpu, Type type) {
       .rates;
 }
 
-std::string name_of_node() {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
-}
-
 // One file for each way in which this machine is used.
 std::filesystem::path file_for(const host::Library& library, Type type) {
   std::string use = name_of_node() + '\n' + library.path + choice_of_gpus();
@@ -117,10 +110,7 @@ class DriverFile {
     path_ = cache_folder() / "drivers" / ((is_double(type) ? "d-" : "s-") + std::to_string(key));
   }
 
-  std::string read() const {
-    const std::string text = read_private_file(path_).value_or("");
-    return text.starts_with(heading_) ? text.substr(heading_.size()) : "";
-  }
+  std::string read() const { return read_after_heading(path_, heading_); }
   void write(const std::string& library) const { write_private_file(path_, heading_ + library); }
 
  private:
@@ -175,9 +165,9 @@ SurveyFile::SurveyFile(const host::Library& library, Type type)
     : path_(file_for(library, type)), heading_(heading(library)) {}
 
 std::optional<Survey> SurveyFile::read() const {
-  const std::string text = read_private_file(path_).value_or("");
-  if (!text.starts_with(heading_) || !text.ends_with('\n')) return std::nullopt;
-  std::istringstream figures(text.substr(heading_.size()));
+  const std::string text = read_after_heading(path_, heading_);
+  if (!text.ends_with('\n')) return std::nullopt;
+  std::istringstream figures(text);
   figures.imbue(std::locale::classic());
   Survey survey;
   figures >> survey.has_gpu >> survey.measured_at;
@@ -199,6 +189,11 @@ double measure_host(const host::Library& library, Type type) {
   return with_type(type, [&](auto zero) { return time_products(library, zero); });
 }
 
+void warm_up(Type type, Kernels needed) {
+  rehearse(type, needed & ~warm_kernels(type));
+  note_device_success(type, needed);
+}
+
 // Opening a GPU may show that it does not work, and so change the choice.
 bool open_gpu(Type type, Haste haste) {
   const DriverFile file(type);
@@ -209,8 +204,7 @@ bool open_gpu(Type type, Haste haste) {
     file.write(gpu != nullptr && settings().device.empty() ? driver_library_of(*gpu) : "");
   if (gpu == nullptr) return false;
   stream::equip(type);
-  rehearse(type, kernels::product & ~warm_kernels(type));
-  note_device_success(type, kernels::product);
+  warm_up(type, kernels::product);
   return true;
 }
 

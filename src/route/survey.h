@@ -46,6 +46,9 @@ class SurveyFile {
 // Machine::host_multiply, at the library's present number of threads.
 double measure_host(const host::Library& library, Type type);
 
+// Builds those of the kernels that this process has not.
+void warm_up(Type type, Kernels needed);
+
 // Loads the OpenCL drivers. If there is a GPU, opens it, builds the kernels for products, and
 // returns true.
 bool open_gpu(Type type, Haste haste);

@@ -177,11 +177,6 @@ bool Scheduler::enqueue(Lane lane) {
   return steps.enqueued != before;
 }
 
-// A lone queue is flushed only when this thread has nothing else to do.
-void Scheduler::flush() {
-  if (std::exchange(owes_a_flush_, false)) queues_.front().flush();
-}
-
 // A poll takes a lock of the driver's. Many threads at it would leave none of them a turn to
 // enqueue.
 bool Scheduler::is_time_to_poll() {
@@ -258,8 +253,8 @@ void Scheduler::work_until(Condition is_over) {
   while (!is_over()) {
     if (advance() || threads_.stand_in()) {
       busy = Clock::now();
-    } else if (owes_a_flush_) {
-      flush();
+    } else if (std::exchange(owes_a_flush_, false)) {
+      queues_.front().flush();
     } else if (Clock::now() - busy < patience_) {
       relax();
     } else {

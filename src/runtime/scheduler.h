@@ -143,7 +143,6 @@ class Scheduler {
   bool may_enqueue(Lane lane, const Step& step) const;
   bool stage(Direction direction);
   bool enqueue(Lane lane);
-  void flush();
   bool is_time_to_poll();
   bool complete(Lane lane);
   bool retire(Lane lane);
@@ -164,7 +163,7 @@ class Scheduler {
   Index recorded_ = 0;
   Index backlog_ = 0;
   Index launches_ = 0;
-  bool owes_a_flush_ = false;
+  bool owes_a_flush_ = false;  // a lone queue gets it when this thread has nothing else to do
   Clock::time_point next_poll_;
   std::mutex timeline_mutex_;
   CopyThreads threads_;
