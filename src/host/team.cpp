@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "core/cores.h"
+#include "core/lingering.h"
 #include "core/thread.h"
 
 namespace ferryblas::host {
@@ -43,6 +44,8 @@ void Team::start_helper(const std::shared_ptr<Team>& team, Index index) try {
     start_helper(team, 2 * index);
     start_helper(team, 2 * index + 1);
     team->help(index);
+    // Ending takes a core for longer than falling asleep, and the host's threads may want it now.
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }).detach();
 } catch (const std::system_error&) {
   // At the process's limit, the others do this one's share.
@@ -75,8 +78,10 @@ bool Team::try_share(Index index) {
 }
 
 void Team::help(Index index) {
+  const Lingering lingering;
+  const auto must_leave = [&] { return is_dismissed_ || Lingering::is_over(); };
   ++present_;
-  while (!is_dismissed_ && spin_for_a_moment([&] { return try_share(index) || is_dismissed_; })) {
+  while (!must_leave() && spin_for_a_moment([&] { return try_share(index) || must_leave(); })) {
   }
   --present_;
 }

@@ -49,27 +49,10 @@ void add_scaled(const T* __restrict x, T beta, T* __restrict y, Index count, Ind
   });
 }
 
-}  // namespace
-
 template <class T>
-void gather(Matrix<const T> from, T* pinned, Range elements, Stores stores) {
-  from = joined(from);
-  const Index ahead = lookahead(from);
-  for_each_run(from, elements, [&](Range rows, Index j, Index start) {
-    if (has_contiguous_columns(from)) {
-      copy_bytes(pinned + start, from.address(rows.begin, j), rows.size() * sizeof(T), ahead,
-                 stores);
-    } else {
-      for (Index i = rows.begin; i < rows.end; ++i) pinned[start++] = *from.address(i, j);
-    }
-  });
-  finish_stores();
-}
-
-template <class T>
-void merge(const T* pinned, T beta, Matrix<T> to, Range elements) {
-  to = joined(to);
+void merge_runs(const T* pinned, T beta, const Matrix<T>& to, Range elements) {
   const Index ahead = lookahead(to);
+  Copier copier(Stores::streaming);
   for_each_run(to, elements, [&](Range rows, Index j, Index start) {
     if (!has_contiguous_columns(to)) {
       for (Index i = rows.begin; i < rows.end; ++i, ++start) {
@@ -77,17 +60,38 @@ void merge(const T* pinned, T beta, Matrix<T> to, Range elements) {
         y = beta == T{0} ? pinned[start] : pinned[start] + scaled(beta, y);
       }
     } else if (beta == T{0}) {
-      copy_bytes(to.address(rows.begin, j), pinned + start, rows.size() * sizeof(T), page,
-                 Stores::streaming);
+      copier.copy(to.address(rows.begin, j), pinned + start, rows.size() * sizeof(T), page);
     } else {
       add_scaled(pinned + start, beta, to.address(rows.begin, j), rows.size(), ahead);
     }
-    if (to.structure == Structure::hermitian && rows.contains(j - to.diagonal)) {
-      T& on_diagonal = *to.address(j - to.diagonal, j);
-      on_diagonal = std::real(on_diagonal);
+  });
+}
+
+}  // namespace
+
+template <class T>
+void gather(Matrix<const T> from, T* pinned, Range elements, Stores stores) {
+  from = joined(from);
+  const Index ahead = lookahead(from);
+  Copier copier(stores);
+  for_each_run(from, elements, [&](Range rows, Index j, Index start) {
+    if (has_contiguous_columns(from)) {
+      copier.copy(pinned + start, from.address(rows.begin, j), rows.size() * sizeof(T), ahead);
+    } else {
+      for (Index i = rows.begin; i < rows.end; ++i) pinned[start++] = *from.address(i, j);
     }
   });
-  finish_stores();
+}
+
+template <class T>
+void merge(const T* pinned, T beta, Matrix<T> to, Range elements) {
+  merge_runs(pinned, beta, joined(to), elements);
+  if (to.structure != Structure::hermitian) return;
+  for_each_run(to, elements, [&](Range rows, Index j, Index /*start*/) {
+    if (!rows.contains(j - to.diagonal)) return;
+    T& on_diagonal = *to.address(j - to.diagonal, j);
+    on_diagonal = std::real(on_diagonal);
+  });
 }
 
 #define INSTANTIATE(T)                                      \

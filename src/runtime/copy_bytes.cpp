@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "core/range.h"
 
@@ -18,51 +19,77 @@ void around_cached_store(const char* line) {
 }
 
 // A line in one store frees the core's fill buffers sooner, which is worth a tenth.
-__attribute__((target("avx512f"))) void copy_lines_at_once(char* to, const char* from, Index bytes,
-                                                           Index ahead, Stores stores) {
-  for (Index i = 0; i < bytes; i += cache_line) {
-    prefetch(from + i, ahead);
-    auto* line = reinterpret_cast<__m512i*>(to + i);
-    const __m512i value = _mm512_loadu_si512(from + i);
-    stores == Stores::cached ? _mm512_store_si512(line, value) : _mm512_stream_si512(line, value);
-    if (stores == Stores::cached) around_cached_store(to + i);
+__attribute__((target("avx512f"))) void copy_line_at_once(char* to, const char* from,
+                                                          Stores stores) {
+  auto* line = reinterpret_cast<__m512i*>(to);
+  const __m512i value = _mm512_loadu_si512(from);
+  stores == Stores::cached ? _mm512_store_si512(line, value) : _mm512_stream_si512(line, value);
+}
+
+void copy_line_in_quarters(char* to, const char* from, Stores stores) {
+  for (Index at = 0; at < cache_line; at += sizeof(__m128i)) {
+    auto* quarter = reinterpret_cast<__m128i*>(to + at);
+    const __m128i value = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at));
+    stores == Stores::cached ? _mm_store_si128(quarter, value) : _mm_stream_si128(quarter, value);
   }
 }
 
-void copy_lines_in_quarters(char* to, const char* from, Index bytes, Index ahead, Stores stores) {
-  for (Index i = 0; i < bytes; i += cache_line) {
-    prefetch(from + i, ahead);
-    for (Index at = i; at < i + cache_line; at += sizeof(__m128i)) {
-      auto* quarter = reinterpret_cast<__m128i*>(to + at);
-      const __m128i value = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at));
-      stores == Stores::cached ? _mm_store_si128(quarter, value) : _mm_stream_si128(quarter, value);
+// A core's prefetcher runs only so far ahead in one page, but follows many pages at once.
+template <auto copy_line>
+void take_turns(auto strands, Stores stores) {
+  constexpr Index turn = 2 * cache_line;
+  Index longest = 0;
+  for (const auto& strand : strands) longest = std::max(longest, strand.bytes);
+  for (Index start = 0; start < longest; start += turn) {
+    for (const auto [to, from, bytes] : strands) {
+      for (Index at = start; at < std::min(start + turn, bytes); at += cache_line) {
+        __builtin_prefetch(from + at + 2 * turn);
+        copy_line(to + at, from + at, stores);
+        if (stores == Stores::cached) around_cached_store(to + at);
+      }
     }
-    if (stores == Stores::cached) around_cached_store(to + i);
   }
+}
+
+__attribute__((target("avx512f"), flatten)) void take_turns_with_avx512(auto strands,
+                                                                        Stores stores) {
+  take_turns<copy_line_at_once>(strands, stores);
 }
 
 }  // namespace
 
-void copy_bytes(void* to, const void* from, Index bytes, Index ahead, Stores stores) {
-  auto* target = static_cast<char*>(to);
-  const auto* source = static_cast<const char*>(from);
-  const Index to_next_line = -reinterpret_cast<std::intptr_t>(to) & (cache_line - 1);
-  const Index head = bytes < 4 * cache_line ? bytes : to_next_line;
-  const Index body = round_down(bytes - head, cache_line);
-  const auto copy_lines =
-      __builtin_cpu_supports("avx512f") ? copy_lines_at_once : copy_lines_in_quarters;
-  prefetch(source, ahead);
-  std::memcpy(target, source, head);
-  copy_lines(target + head, source + head, body, ahead, stores);
-  std::memcpy(target + head + body, source + head + body, bytes - head - body);
+Copier::~Copier() {
+  weave();
+  _mm_sfence();
 }
 
-void finish_stores() { _mm_sfence(); }
+void Copier::copy(void* to, const void* from, Index bytes, Index ahead) {
+  for (Index at = 0; bytes < page / 2 && at < bytes; at += cache_line) prefetch(from, ahead + at);
+  if (bytes < 4 * cache_line) return static_cast<void>(std::memcpy(to, from, bytes));
+
+  auto* target = static_cast<char*>(to);
+  const auto* source = static_cast<const char*>(from);
+  const Index head = -reinterpret_cast<std::intptr_t>(to) & (cache_line - 1);
+  const Range lines{head, head + round_down(bytes - head, cache_line)};
+  std::memcpy(target, source, head);
+  for_each_piece(lines, page, [&](Range piece) {
+    strands_[gathered_++] = {target + piece.begin, source + piece.begin, piece.size()};
+    if (gathered_ == strands_.size()) weave();
+  });
+  std::memcpy(target + lines.end, source + lines.end, bytes - lines.end);
+}
+
+void Copier::weave() {
+  const auto strands = std::span(strands_).first(gathered_);
+  __builtin_cpu_supports("avx512f") ? take_turns_with_avx512(strands, stores_)
+                                    : take_turns<copy_line_in_quarters>(strands, stores_);
+  gathered_ = 0;
+}
 
 }  // namespace ferryblas::runtime
 #else
-void ferryblas::runtime::copy_bytes(void* to, const void* from, Index bytes, Index, Stores) {
+ferryblas::runtime::Copier::~Copier() = default;
+void ferryblas::runtime::Copier::copy(void* to, const void* from, Index bytes, Index) {
   std::memcpy(to, from, bytes);
 }
-void ferryblas::runtime::finish_stores() {}
 #endif

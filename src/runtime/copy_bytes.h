@@ -1,6 +1,8 @@
 // memcpy for the pipeline, whose speed it decides up to n = 8192.
 #pragma once
 
+#include <array>
+
 #include "core/scalar.h"
 
 namespace ferryblas::runtime {
@@ -13,15 +15,34 @@ enum class Stores : unsigned char {
   cached,     // into the last-level cache, where the link finds them without a visit to memory
 };
 
-// Fetches the source `ahead` bytes in advance. The processor's own prefetcher stops at the end of a
-// page, and cannot guess the next column.
-void copy_bytes(void* to, const void* from, Index bytes, Index ahead, Stores stores);
-
 inline void prefetch(const void* address, Index ahead) {
   __builtin_prefetch(static_cast<const char*>(address) + ahead, 0, 2);
 }
 
-// Streaming stores must be followed by this before another thread is told of them.
-void finish_stores();
+// Copies runs of bytes, in any order. All are there, for other threads too, when it is destroyed.
+class Copier {
+ public:
+  explicit Copier(Stores stores) : stores_(stores) {}
+  ~Copier();
+  Copier(const Copier&) = delete;
+  Copier& operator=(const Copier&) = delete;
+
+  // The source that is wanted next lies `ahead` bytes on. A processor cannot guess the next column.
+  void copy(void* to, const void* from, Index bytes, Index ahead);
+
+ private:
+  // Whole cache lines of the target, and at most a page.
+  struct Strand {
+    char* to;
+    const char* from;
+    Index bytes;
+  };
+
+  void weave();
+
+  Stores stores_;
+  std::array<Strand, 8> strands_{};
+  std::size_t gathered_ = 0;
+};
 
 }  // namespace ferryblas::runtime

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "core/cores.h"
+#include "core/lingering.h"
 #include "core/thread.h"
 
 namespace ferryblas::runtime {
@@ -109,8 +110,24 @@ void CopyThreads::wake(int count) {
   wake_on(bell_, count);
 }
 
-void CopyThreads::serve(int number) {
+void CopyThreads::work_until_idle(int number) {
   using Clock = std::chrono::steady_clock;
+  const Lingering lingering;
+  auto busy = Clock::now();
+  const auto expects_work = [&] {
+    return Clock::now() - busy <= patience_ && !Lingering::is_over();
+  };
+  while (number < employed_ && (expects_work() || has_work())) {
+    if (help()) {
+      busy = Clock::now();
+    } else {
+      // While the host BLAS's threads spin, this one may share its core with a peer that has work.
+      std::this_thread::yield();
+    }
+  }
+}
+
+void CopyThreads::serve(int number) {
   std::fesetenv(FE_DFL_ENV);
   run_on_all_cores_of_the_process();
   while (!stopping_) {
@@ -118,16 +135,7 @@ void CopyThreads::serve(int number) {
       sleep_on(employed_, employed);
       continue;
     }
-    for (auto busy = Clock::now();
-         number < employed_ && (Clock::now() - busy <= patience_ || has_work());) {
-      if (help()) {
-        busy = Clock::now();
-      } else {
-        // While the host BLAS's threads spin, this one may share its core with a peer that has
-        // work.
-        std::this_thread::yield();
-      }
-    }
+    work_until_idle(number);
     const int rung = bell_;
     ++sleepers_;
     if (!has_work() && !stopping_ && number < employed_) sleep_on(bell_, rung);

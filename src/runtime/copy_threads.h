@@ -41,6 +41,7 @@ class CopyThreads {
 
   // From now on, so many copy. More are started if need be, and the others sleep.
   void employ(Index threads);
+  Index employed() const { return employed_ + 1; }
 
   void post(Direction direction, CopyJob& job);
 
@@ -78,6 +79,7 @@ class CopyThreads {
 
   bool has_work() const;
   void wake(int count);
+  void work_until_idle(int number);
   void serve(int number);
 
   std::array<PartQueue, 2> queues_;

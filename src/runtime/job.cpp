@@ -23,6 +23,13 @@ Job::~Job() {
   channel_.last_used = std::chrono::steady_clock::now();
 }
 
+// Cached stores spare the memory, but slow each core.
+Stores Job::stores() const {
+  constexpr Index copiers_that_outrun_the_memory = 12;
+  const bool are_many = channel_.scheduler->copiers() >= copiers_that_outrun_the_memory;
+  return tuning().cached_stores != 0 && are_many ? Stores::cached : Stores::streaming;
+}
+
 void Job::count_launches() {
   if (!device::InBackground::is_this_thread()) counted_from_ = scheduler().launches();
 }

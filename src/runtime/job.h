@@ -50,7 +50,7 @@ class Job {
   // fewer commands each gives, the less they wait for the driver.
   bool is_in_company() const { return is_in_company_; }
 
-  Stores stores() const { return tuning().cached_stores != 0 ? Stores::cached : Stores::streaming; }
+  Stores stores() const;
 
   // Column-major, with no gaps. Throws OutOfDeviceMemory.
   template <class T>

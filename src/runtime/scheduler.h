@@ -66,6 +66,7 @@ class Scheduler {
 
   Index largest_chunk() const { return options_.ring_bytes / 2; }
   void copy_with(Index threads) { threads_.employ(threads); }  // this one among them
+  Index copiers() const { return threads_.employed(); }
   Index launches() const { return launches_; }
 
   // Each step starts on the device `after` a mark, and returns the mark of its own end there.

@@ -1,8 +1,10 @@
 #include "runtime/copy_threads.h"
 
+#include <ctime>
 #include <mutex>
 #include <set>
 
+#include "core/lingering.h"
 #include "support/catch.h"
 
 namespace ferryblas::runtime {
@@ -50,6 +52,25 @@ TEST_CASE("threads that are laid off take no part, and come back when they are e
     threads.post(up, job);
     while (!job.is_done()) std::this_thread::sleep_for(1ms);
     CHECK(workers.size() == employed - 1);
+  }
+}
+
+TEST_CASE("idle threads give up their cores for the host BLAS, and wake for the next job") {
+  const auto cores_in_use = [] {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(100ms);
+    return static_cast<double>(std::clock() - before) / (0.1 * CLOCKS_PER_SEC);
+  };
+  std::vector<std::byte> memory(Index{32} * 64 * 1024);
+  CopyThreads threads(3, 1h);
+  for (int round = 0; round < 2; ++round) {
+    CopyJob job{[](std::byte*, Range) { std::this_thread::sleep_for(5ms); }, memory};
+    threads.post(up, job);
+    while (!job.is_done()) std::this_thread::sleep_for(1ms);
+    CHECK_FALSE(Lingering::is_over());
+    end_lingering();
+    cores_in_use();
+    CHECK(cores_in_use() < 0.01);
   }
 }
 

@@ -158,18 +158,23 @@ TEST_CASE("a device with tensor cores uses them, in every type") {
   }
 }
 
-TEST_CASE("both kinds of store copy any stretch of bytes, and no more") {
-  std::vector<unsigned char> from(1200);
-  std::iota(from.begin(), from.end(), 1);
+TEST_CASE("both kinds of store copy any stretches of bytes, and no more") {
+  std::vector<unsigned char> from(200'000);
+  std::ranges::generate(from, std::minstd_rand());
   const Stores stores = GENERATE(Stores::streaming, Stores::cached);
-  for (Index offset = 0; offset < 70; offset += 3) {
-    for (const Index bytes : {0, 1, 255, 256, 257, 320, 1001}) {
-      std::vector<unsigned char> to(from.size());
-      std::vector<unsigned char> wanted = to;
-      std::copy_n(&from[5], bytes, &wanted[offset]);
-      copy_bytes(&to[offset], &from[5], bytes, page, stores);
-      REQUIRE((to == wanted));
+  for (Index gap = 0; gap < 70; gap += 3) {
+    std::vector<unsigned char> to(from.size());
+    std::vector<unsigned char> wanted = to;
+    {
+      Copier copier(stores);
+      Index at = gap;
+      for (const Index bytes : {0, 1, 255, 256, 257, 320, 1001, 4096, 4161, 40'000, 700, 70'001}) {
+        std::copy_n(&from[at + 5], bytes, &wanted[at]);
+        copier.copy(&to[at], &from[at + 5], bytes, page);
+        at += bytes + gap;
+      }
     }
+    REQUIRE((to == wanted));
   }
 }
 

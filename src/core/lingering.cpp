@@ -1,0 +1,35 @@
+#include "core/lingering.h"
+
+#include <atomic>
+
+#include "core/thread.h"
+
+namespace ferryblas {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A thread may have lost its core, or stayed behind in a fork.
+constexpr std::chrono::microseconds longest_wait{100};
+
+constinit std::atomic<int> threads{0};
+alignas(64) constinit std::atomic<bool> is_allowed{false};
+
+}  // namespace
+
+Lingering::Lingering() {
+  ++threads;
+  if (!is_allowed) is_allowed = true;
+}
+
+Lingering::~Lingering() { --threads; }
+
+bool Lingering::is_over() { return !is_allowed; }
+
+void end_lingering() {
+  if (!is_allowed || !is_allowed.exchange(false)) return;
+  const auto deadline = Clock::now() + longest_wait;
+  while (threads > 0 && Clock::now() < deadline) relax();
+}
+
+}  // namespace ferryblas
