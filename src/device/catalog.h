@@ -77,5 +77,6 @@ Choice choose(std::span<const Description> devices, std::string_view wanted, boo
 
 // The same for this process's catalog, settings and rank.
 Choice choose(bool needs_double);
+const Description& chosen(bool needs_double);
 
 }  // namespace ferryblas::device

@@ -165,4 +165,6 @@ Choice choose(bool needs_double) {
   return choose(candidates(), wanted, needs_double, node_share().rank);
 }
 
+const Description& chosen(bool needs_double) { return catalog()[choose(needs_double).index]; }
+
 }  // namespace ferryblas::device

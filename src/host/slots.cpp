@@ -87,19 +87,20 @@ Link* link_for(Export& symbol, void** slot) {
   return link;
 }
 
-void take_over(const Image& image, const Slot& slot) {
+bool take_over(const Image& image, const Slot& slot) {
   Export* symbol = export_named(slot.symbol);
-  if (symbol == nullptr) return;
+  if (symbol == nullptr) return false;
   void* held = std::atomic_ref(*slot.address).load();
   const bool is_foreign = held != symbol->stub && !slot.is_unbound;
   const bool may_take_any = takes_foreign_slots && symbol->interface != Interface::helper;
-  if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return;
+  if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return false;
   Link* link = link_for(*symbol, slot.address);
-  if (link == nullptr) return;
+  if (link == nullptr) return false;
   link->was_bound_at_load = !slot.is_unbound;
   link->binder = slot.is_unbound && !may_take_any ? held : nullptr;
   link->next = is_foreign ? held : slot.is_unbound ? nullptr : next_in_global_scope(symbol->name);
   image.exchange(slot.address, held, thunk_of(*link));
+  return true;
 }
 
 // Only the loader knows whether an unbound slot leads to us. If it does, the call comes back under
@@ -166,7 +167,7 @@ void pass_all_calls_on(bool is_on) {
   }
 }
 
-void take_over_new_slots(const void* starting) {
+bool take_over_new_slots(const void* starting) {
   static constinit std::uint64_t loads_seen = 0;
   static constinit std::uint64_t unloads_seen = 0;
   const KeepErrno keep_errno;
@@ -182,16 +183,19 @@ void take_over_new_slots(const void* starting) {
     ++objects;
   });
   const std::uint64_t old = objects - std::min(fresh, objects);
-  if (fresh == 0 || before_starting < old) return;
+  if (fresh == 0 || before_starting < old) return false;
 
   std::uint64_t position = 0;
+  bool has_taken = false;
   Image::for_each([&](const Image& image) {
     loads_seen = image.loads();
     if (std::exchange(unloads_seen, image.unloads()) != image.unloads()) {
       for (Export& symbol : exports()) symbol.by_address = nullptr;  // the addresses may be reused
     }
-    if (position++ >= old) image.for_each_slot([&](const Slot& slot) { take_over(image, slot); });
+    if (position++ < old) return;
+    image.for_each_slot([&](const Slot& slot) { has_taken |= take_over(image, slot); });
   });
+  return has_taken && old > 0;
 }
 
 Jump ferryblas_jump_for_link(Link* link) {

@@ -26,7 +26,8 @@ constexpr double loading = 0.005;
 // How many times over a call must repay a wait whose length is only guessed.
 constexpr double margin_for_a_guess = 3;
 
-// Of a solver on the host, beside a start that is under way.
+// Of a solver on the host, beside a start that is under way. Its threads meet so often that they
+// all stand still while one of them shares its core.
 constexpr double slowdown_in_lockstep = 3;
 
 constexpr double measuring = 0.05;
@@ -48,12 +49,6 @@ double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
 }
 
-// A narrow lead may be the model's error, so it takes a long run of such calls to open the device.
-double likely_saving(const Work& work, double host, const Survey& survey) {
-  const double whole = saving(work, host, survey), device = host - whole;
-  return std::max(whole - device, whole / 20);
-}
-
 template <class T>
 void keep_first(std::atomic<const T*>& slot, const T& value) {
   auto fresh = std::make_unique<T>(value);
@@ -62,12 +57,6 @@ void keep_first(std::atomic<const T*>& slot, const T& value) {
 }
 
 Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
-
-// Whether the host's threads meet so often in such a call that they all stand still while one of
-// them shares its core with the background.
-bool is_in_lockstep(const Work& work, double host, const Survey& survey) {
-  return survey.machine.host_threads > 1 && (work.effort || host < 0.005);
-}
 
 }  // namespace
 
@@ -95,7 +84,8 @@ const Survey& ColdStart::current() const {
 const Survey& ColdStart::survey(const host::Library& library, Type type) {
   if (beliefs_ == nullptr) {
     const SurveyFile file(library, type);
-    keep_first(beliefs_, {file, guess_survey(library), file.read(), kernels_on_disk(type)});
+    on_disk_ = kernels_on_disk(type);
+    keep_first(beliefs_, {file, guess_survey(library), file.read()});
   }
   return current();
 }
@@ -104,20 +94,30 @@ bool ColdStart::is_over(const Work& work) const {
   return measured_ != nullptr && (!current().has_gpu || missing_for(work) == 0);
 }
 
-void ColdStart::forgo(const Work& work, double host, double share) {
-  forgone_[work.is_level3] += share * likely_saving(work, host, current());
-  forgone_by_guess_ += share * saving(work, host, beliefs_.load()->guessed);
-  credit(work, host, share);
+// A narrow lead may be the model's error, so it takes a long run of such calls to open the device.
+// The model is surest of long calls, at rates that were measured.
+double ColdStart::likely_saving(const Work& work, double host) const {
+  const double whole = saving(work, host, current()), device = host - whole;
+  const bool is_measured = measured_ != nullptr || beliefs_.load()->recalled;
+  const double error = is_measured ? std::min(device, 0.001 + device / 8) : device;
+  return std::max(whole - error, whole / 20);
 }
 
-void ColdStart::credit(const Work& work, double host, double share) const {
-  head_start::credit(work, share * likely_saving(work, host, current()) / current().opening);
+void ColdStart::forgo(const Work& work, double host, double share) {
+  const double likely = share * likely_saving(work, host);
+  forgone_[work.is_level3] += likely;
+  forgone_by_guess_ += share * saving(work, host, beliefs_.load()->guessed);
+  credit(work, likely);
+}
+
+void ColdStart::credit(const Work& work, double saved) const {
+  head_start::credit(work, saved / current().opening);
 }
 
 double ColdStart::urgency(const Work& work, double expected) const {
   const double cost = is_device_open() ? std::min(seconds_to_wait(work), measuring)
                                        : share_of_an_opening_at_stake * current().opening;
-  const double next = likely_saving(work, expected, current());
+  const double next = likely_saving(work, expected);
   const double at_stake = next > 0 ? (forgone_[work.is_level3] + next) / cost : 0;
   const double doubt = openings_to_doubt_the_cache * beliefs_.load()->guessed.opening;
   return std::ldexp(std::max(at_stake, measured_ == nullptr ? forgone_by_guess_ / doubt : 0),
@@ -126,15 +126,21 @@ double ColdStart::urgency(const Work& work, double expected) const {
 
 double ColdStart::sure_claim(const Work& work, double expected) const {
   const double turn = share_of_an_opening_in_turn * current().opening;
-  return std::ldexp(likely_saving(work, expected, current()) / turn, -failures_);
+  return std::ldexp(likely_saving(work, expected) / turn, -failures_);
 }
 
-bool ColdStart::is_compiling_due(const Work& work, double expected) const {
-  const int sets = std::popcount(to_compile(work));
-  const double share = is_in_lockstep(work, expected, current()) ? 1 : share_of_an_opening_at_stake;
-  return background::is_making(missing_for(work)) ||
-         forgone_[work.is_level3] + likely_saving(work, expected, current()) >=
-             share * compiling * sets;
+// The compiler holds up a host that works on many threads, and a program that ends soon afterwards
+// never makes that good. Only a long product, which can be handed over, is worth that risk early.
+bool ColdStart::is_compiling_due(const Work& work, double expected, double company) {
+  const auto seat = static_cast<double>(seat_taken());
+  if (seat > 0 && to_compile(work) != 0) on_disk_ = kernels_on_disk(work.type);
+  const double whole = compiling * std::popcount(to_compile(work));
+  const double share = share_of_an_opening_at_stake * whole;
+  const double next = likely_saving(work, expected);
+  if (background::is_making(missing_for(work)) || (seat == 0 && !work.effort && next >= share))
+    return true;
+  const double stake = current().machine.host_threads * company > 1 ? whole : share;
+  return forgone_[work.is_level3] / company + next >= stake * (1 + seat);
 }
 
 void ColdStart::learn_host(const host::Library& library, Type type) {
@@ -145,9 +151,7 @@ void ColdStart::learn_host(const host::Library& library, Type type) {
   keep_first(with_timed_host_, informed);
 }
 
-Kernels ColdStart::to_compile(const Work& work) const {
-  return missing_for(work) & ~beliefs_.load()->on_disk;
-}
+Kernels ColdStart::to_compile(const Work& work) const { return missing_for(work) & ~on_disk_; }
 
 double ColdStart::seconds_to_wait(const Work& work) const {
   const Survey& known = current();
@@ -162,8 +166,7 @@ double ColdStart::seconds_to_wait(const Work& work) const {
 
 bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
   double margin = is_wait_known(work) ? 1 : margin_for_a_guess;
-  if (work.effort && background::is_making(missing_for(work)) &&
-      is_in_lockstep(work, expected, current()))
+  if (work.effort && background::is_making(missing_for(work)) && current().machine.host_threads > 1)
     margin = 1 / slowdown_in_lockstep;
   return margin * seconds_to_wait(work) < saving(work, expected, current());
 }
@@ -196,8 +199,7 @@ void ColdStart::measure(Type type, const host::Library* idle_host, bool is_alone
 void ColdStart::take_survey(Type type, const host::Library* idle_host, Haste haste) {
   if (measured_ != nullptr) return;
   Survey found = current();
-  const bool shows_the_cost =
-      !is_device_open() && (beliefs_.load()->on_disk & kernels::product) != 0;
+  const bool shows_the_cost = !is_device_open() && (on_disk_ & kernels::product) != 0;
   const PlaceInLine place;
   const bool is_alone = place.others() == 0;
   const Index start = now();
@@ -240,7 +242,8 @@ void ColdStart::start_in_background(const host::Library& library, const Work& wo
     ++failures_;
 }
 
-void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
+// The copy threads are left to the first call, which knows how many the host BLAS allows.
+void ColdStart::open_ahead(const KernelsByType& wanted) {
   const auto open_for = [](Type type) {
     const std::lock_guard lock(opening);
     const PlaceInLine place;
@@ -258,7 +261,7 @@ void ColdStart::open_ahead(const KernelsByType& wanted, Index copy_threads) {
     }
   };
   const Kernels of_any_type = wanted[0] | wanted[1] | wanted[2] | wanted[3];
-  background::start({usual_opening, of_any_type, copy_threads}, prepare);
+  background::start({usual_opening, of_any_type, /*copy_threads=*/1}, prepare);
 }
 
 bool ColdStart::open(const host::Library& library, Type type, Haste haste) {

@@ -26,8 +26,8 @@ class ColdStart {
   // have taken it `host` seconds.
   void forgo(const Work& work, double host, double share);
 
-  // Notes for the command's next run what the device saves, or would have, on that share.
-  void credit(const Work& work, double host, double share) const;
+  // Notes for the command's next run what the device saves, or would have, in seconds.
+  void credit(const Work& work, double saved) const;
 
   // What the device would have saved, with a call that the host would take `expected` seconds for,
   // in multiples of what makes a start worth while. From 1 on it is due.
@@ -36,8 +36,9 @@ class ColdStart {
   // How many openings that call alone would repay, if they took turns.
   double sure_claim(const Work& work, double expected) const;
 
-  // Whether it would also have repaid the compiling of the kernels that are not on disk.
-  bool is_compiling_due(const Work& work, double expected) const;
+  // Whether it would also have repaid the compiling of the kernels that are not on disk. Calls
+  // that go on in a `company` of so many share the program's time.
+  bool is_compiling_due(const Work& work, double expected, double company = 1);
 
   // Replaces the guess of the host's rate, unless an earlier process has.
   void learn_host(const host::Library& library, Type type);
@@ -51,7 +52,7 @@ class ColdStart {
   // Both do nothing if a start is under way. The second comes before any large call, and so takes
   // no survey.
   void start_in_background(const host::Library& library, const Work& work);
-  static void open_ahead(const KernelsByType& wanted, Index copy_threads);
+  static void open_ahead(const KernelsByType& wanted);
 
   // Takes the survey, unless that is done, for a call that will then build its own kernels. False
   // if the GPU did not open. That may pass, so the cold start begins again, and lasts twice as long
@@ -63,9 +64,9 @@ class ColdStart {
     SurveyFile file;
     Survey guessed;
     std::optional<Survey> recalled;
-    Kernels on_disk;
   };
   const Survey& current() const;
+  double likely_saving(const Work& work, double host) const;
   Kernels to_compile(const Work& work) const;
   double seconds_to_wait(const Work& work) const;
   void take_survey(Type type, const host::Library* idle_host, Haste haste);
@@ -76,6 +77,7 @@ class ColdStart {
   std::atomic<const Beliefs*> beliefs_{nullptr};
   std::atomic<const Survey*> with_timed_host_{nullptr};
   std::atomic<const Survey*> measured_{nullptr};
+  std::atomic<Kernels> on_disk_{0};
   std::array<std::atomic<double>, 2> forgone_{};  // by Work::is_level3, since the kernels differ
   std::atomic<double> forgone_by_guess_{0};
   std::atomic<int> failures_{0};

@@ -58,7 +58,7 @@ void note_device_success(Type type, Kernels used) {
   State& known = state();
   known.failures_in_a_row[is_double(type)] = 0;
   std::atomic<const device::Description*>& device = known.devices[is_double(type)];
-  if (device == nullptr) device = &device::catalog()[device::choose(is_double(type)).index];
+  if (device == nullptr) device = &device::chosen(is_double(type));
   latest_name = device.load()->name.c_str();
   const bool is_news = (used & ~known.warm[static_cast<int>(type)].fetch_or(used)) != 0;
   if (is_news && device.load()->is_gpu) note_on_disk(type, used);

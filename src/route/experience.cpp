@@ -61,16 +61,17 @@ double Experience::corrected(Route route, double modelled) const {
   return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
 
-void Experience::record(Route route, double modelled, double observed) {
+void Experience::record(Route route, double modelled, double observed, double company) {
   Samples& own = samples_[static_cast<int>(route)];
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
   const float recent = own.recent();
   const float lasting = count < remembered ? recent : own.lasting.load();
-  const auto weight = static_cast<float>(std::clamp(observed / seconds_of_a_spell, 1.0 / 128, 1.0));
+  const double elapsed = observed / company;
+  const auto weight = static_cast<float>(std::clamp(elapsed / seconds_of_a_spell, 1.0 / 128, 1.0));
   own.lasting = lasting + weight * (std::min(recent, 2 * lasting) - lasting);
-  if (route == Route::device) seconds_on_device_ = seconds_on_device_ + observed;
+  if (route == Route::device) seconds_on_device_ = seconds_on_device_ + elapsed;
 }
 
 Experience::Choice Experience::choose(double host_seconds, double device_seconds) {

@@ -20,7 +20,8 @@ class Experience {
 
   bool is_known(Route route, double modelled) const { return samples(route).suffice(modelled); }
 
-  void record(Route route, double modelled, double observed);
+  // `company` counts the calls that were under way together, this one included.
+  void record(Route route, double modelled, double observed, double company = 1);
 
   struct Choice {
     Route route;

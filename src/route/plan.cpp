@@ -1,5 +1,6 @@
 #include "route/plan.h"
 
+#include "core/lingering.h"
 #include "core/seats.h"
 #include "core/untouched.h"
 #include "ferryblas_error.h"
@@ -16,6 +17,10 @@ namespace {
 
 constexpr int on_host = static_cast<int>(Route::host);
 constexpr int on_device = static_cast<int>(Route::device);
+
+// The calls that have been weighed and are not over, on either route.
+constinit std::atomic<int> calls_under_way{0};
+constinit std::atomic<int> most_under_way{1};
 
 // The calls that auto has sent to the device, and when they should all be done.
 constinit std::atomic<int> calls_queued{0};
@@ -41,7 +46,7 @@ Index whole_claim(double claim) { return static_cast<Index>(std::min(claim, 1e6)
 Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
     : work_(work), shortcut_(call.link, shape) {
   const Settings& chosen = settings();
-  if (library != nullptr && chosen.mode == Mode::automatic) head_start::note_call(*library);
+  if (library != nullptr && chosen.mode == Mode::automatic) head_start::note_call();
   if (library == nullptr) {
     if (chosen.mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
     if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
@@ -60,10 +65,16 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   } else {
     const KeepFloatAndDouble keep;
     verdict_ = weigh(call, shape, *library);
+    is_weighed_ = true;
+    const int company = ++calls_under_way;
+    if (company > most_under_way) most_under_way = company;
+    // Another call may need our threads, and so may the next copy.
+    if (company == 1 && route() == Route::host && work.operations > 0) end_lingering();
   }
 }
 
 Plan::~Plan() {
+  if (is_weighed_) --calls_under_way;
   if (is_queued_) --calls_queued;
 }
 
@@ -74,10 +85,13 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
   const bool copies_follow = settings().threads == 0 && library.count_threads != nullptr;
   const Machine machine = with_threads(survey.machine, threads, copies_follow);
   modelled_ = {host_seconds(work_, machine), device_seconds(work_, machine)};
-  experience_ = &Experience::of(class_key(
-      {reinterpret_cast<std::uintptr_t>(&call.routine), reinterpret_cast<std::uintptr_t>(&survey),
-       static_cast<std::uint64_t>(threads), work_.variant},
-      shape));
+  // What was learnt holds for as long as the model has the same rates.
+  experience_ = &Experience::of(class_key({reinterpret_cast<std::uintptr_t>(&call.routine),
+                                           reinterpret_cast<std::uintptr_t>(cold_start_),
+                                           std::bit_cast<std::uint64_t>(machine.host_multiply),
+                                           std::bit_cast<std::uint64_t>(machine.device.multiply),
+                                           static_cast<std::uint64_t>(threads), work_.variant},
+                                          shape));
 }
 
 // The verdict, unless the call has waited for the device.
@@ -103,7 +117,8 @@ std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
   }
   cold_start.learn_host(library, work_.type);
   consult_model(call, shape, library);
-  if (!cold_start.is_compiling_due(work_, expected())) return stay_on_host("cold start");
+  if (!cold_start.is_compiling_due(work_, expected(), most_under_way))
+    return stay_on_host("cold start");
   const Index slab = slab_of(work_, expected());
   const bool need_not_guess = slab > 0 && !cold_start.is_wait_known(work_);
   if (need_not_guess || !cold_start.is_worth_waiting(work_, expected())) {
@@ -169,7 +184,9 @@ void Plan::record(Index nanoseconds) const {
   const double share =
       slab_ > 0 ? static_cast<double>(slab_) / static_cast<double>(work_.depth) : 1;
   const double observed = in_seconds(nanoseconds) / share;
-  experience_->record(route(), modelled_[static_cast<int>(route())], observed);
+  // Calls that go on side by side share the program's time.
+  const double company = calls_under_way;
+  experience_->record(route(), modelled_[static_cast<int>(route())], observed, company);
   const auto usual = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
   if (is_forgone_) {
     // What holds up one call in several, such as a page fault, would hold up the device too.
@@ -177,7 +194,7 @@ void Plan::record(Index nanoseconds) const {
     cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual()) : observed, share);
   }
   if (start_afterwards_ != nullptr) cold_start_->start_in_background(*start_afterwards_, work_);
-  if (route() == Route::device) cold_start_->credit(work_, usual(), 1);
+  if (route() == Route::device) cold_start_->credit(work_, usual() - observed);
   if (route() == Route::host &&
       Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
     shortcut_.grant();

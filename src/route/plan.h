@@ -55,6 +55,7 @@ class Plan {
   Index slab_ = 0;
   Experience* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route
+  bool is_weighed_ = false;
   bool is_queued_ = false;
   Verdict verdict_{};
 };

@@ -52,9 +52,9 @@ double time_products(const host::Library& library, T zero) {
 
 // Throws if the drivers could not be asked, which is not to say that they have no GPU.
 const device::Description* chosen_gpu(Type type) {
-  const auto& devices = device::catalog();
+  device::catalog();
   try {
-    const device::Description& chosen = devices[device::choose(is_double(type)).index];
+    const device::Description& chosen = device::chosen(is_double(type));
     return chosen.is_gpu ? &chosen : nullptr;
   } catch (const Error&) {
     return nullptr;
@@ -79,7 +79,8 @@ const stream::Rates& device_rates(const device::Description* gpu, Type type) {
 
 // One file for each way in which this machine is used.
 std::filesystem::path file_for(const host::Library& library, Type type) {
-  std::string use = name_of_node() + '\n' + library.path + choice_of_gpus();
+  std::string use =
+      name_of_node() + '\n' + library.path + '\n' + settings().device + visible_gpus();
   for (const Index count : {library.threads(), available_cores(), settings().threads,
                             settings().device_memory, node_share().ranks}) {
     use += '\n' + std::to_string(count);
@@ -102,11 +103,11 @@ std::string heading(const host::Library& library) {
   return "ferryblas rates 3\n" + state_of_machine() + "host " + library.kind + '\n';
 }
 
-// Where processes note the library of the driver whose GPU they chose among all.
+// Where processes note the library of the driver whose GPU they chose among all, and not by name.
 class DriverFile {
  public:
   explicit DriverFile(Type type) {
-    const std::size_t key = std::hash<std::string>{}(name_of_node() + choice_of_gpus());
+    const std::size_t key = std::hash<std::string>{}(name_of_node() + visible_gpus());
     path_ = cache_folder() / "drivers" / ((is_double(type) ? "d-" : "s-") + std::to_string(key));
   }
 
@@ -135,8 +136,8 @@ bool Survey::is_fresh() const {
   return measured_at > 0 && Range{0, an_hour}.contains(now() - measured_at);
 }
 
-std::string choice_of_gpus() {
-  std::string choice = '\n' + settings().device;
+std::string visible_gpus() {
+  std::string choice;
   for (const char* variable :
        {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
         "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
@@ -194,14 +195,20 @@ void warm_up(Type type, Kernels needed) {
   note_device_success(type, needed);
 }
 
+bool is_driver_self_contained(Type type) {
+  const std::filesystem::path driver = DriverFile(type).read();
+  return driver.filename().native().starts_with("libnvidia-opencl.so") &&
+         std::getenv("OPENCL_LAYERS") == nullptr;
+}
+
 // Opening a GPU may show that it does not work, and so change the choice.
 bool open_gpu(Type type, Haste haste) {
   const DriverFile file(type);
   device::expect_gpu_in(haste == Haste::hurry ? file.read() : "");
   if (chosen_gpu(type) != nullptr) device::open(is_double(type));
   const device::Description* gpu = chosen_gpu(type);
-  if (gpu == nullptr || !gpu->bypasses_loader)
-    file.write(gpu != nullptr && settings().device.empty() ? driver_library_of(*gpu) : "");
+  if (settings().device.empty() && (gpu == nullptr || !gpu->bypasses_loader))
+    file.write(gpu != nullptr ? driver_library_of(*gpu) : "");
   if (gpu == nullptr) return false;
   stream::equip(type);
   warm_up(type, kernels::product);

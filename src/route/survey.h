@@ -23,8 +23,8 @@ struct Survey {
   bool is_fresh() const;
 };
 
-// The variables and settings that decide which GPUs this process sees, and takes.
-std::string choice_of_gpus();
+// The variables that decide which GPUs this process sees.
+std::string visible_gpus();
 
 // A good GPU beside an ordinary host, for as long as nothing is known.
 Survey guess_survey(const host::Library& library);
@@ -48,6 +48,10 @@ double measure_host(const host::Library& library, Type type);
 
 // Builds those of the kernels that this process has not.
 void warm_up(Type type, Kernels needed);
+
+// Whether an opening in a hurry, with no device named, would load one driver, which brings in none
+// of the libraries that a program might ship. That is known only of NVIDIA's.
+bool is_driver_self_contained(Type type);
 
 // Loads the OpenCL drivers. If there is a GPU, opens it, builds the kernels for products, and
 // returns true.

@@ -209,6 +209,16 @@ TEST_CASE("Nor does a stall that the calls of many threads all meet") {
   CHECK(experience.choose(3e-3, 2e-3).route == Route::host);
 }
 
+TEST_CASE("Nor do the first calls of many threads, which all wait for their buffers") {
+  constexpr int threads = 16;
+  Experience experience;
+  for (int call = 0; call < 300; ++call) experience.record(Route::host, 3e-3, 3e-3, threads);
+  for (int call = 0; call < threads; ++call) experience.record(Route::device, 1e-3, 35e-3, threads);
+  CHECK(experience.choose(3e-3, 1e-3).route == Route::device);
+  for (int call = 0; call < 100; ++call) experience.record(Route::device, 1e-3, 35e-3, threads);
+  CHECK(experience.choose(3e-3, 1e-3).route == Route::host);
+}
+
 TEST_CASE("Short calls stay on the host though the first few are slow") {
   const double first = GENERATE(400e-6, 30e-3);  // the latter starts the host's threads
   Experience experience;
@@ -329,6 +339,27 @@ TEST_CASE_METHOD(FreshCache, "Kernels are compiled later beside calls that this 
   ColdStart of_the_next_process;
   of_the_next_process.survey(library, Type::d);
   CHECK(of_the_next_process.is_compiling_due(factorization, 0.2));
+}
+
+TEST_CASE_METHOD(FreshCache,
+                 "Short calls have kernels compiled once the program has lost as much") {
+  SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server)});
+  const Work work = square(Type::d, 2048);
+  const double company = GENERATE(1, 16);
+  ColdStart cold_start;
+  cold_start.survey(library, Type::d);
+  double spent = 0;
+  for (; !cold_start.is_compiling_due(work, 0.03, company); spent += 0.03 / company)
+    cold_start.forgo(work, 0.03, 1);
+  CHECK(spent > 1);
+  CHECK(spent < 1.5);
+}
+
+TEST_CASE_METHOD(FreshCache, "A lead of less than twice counts if the rates were measured") {
+  const Machine rates = machine(data_centre, server);
+  SurveyFile(library, Type::d).write({true, 0.5, rates});
+  const Work work = work_of_gemm(Type::d, 20000, 128, 10000);
+  CHECK(seconds_until_due(work, 1.8 * device_seconds(work, rates), 600) < 0.5);
 }
 
 TEST_CASE("Copies slow down with the host's threads, unless they have a setting of their own") {

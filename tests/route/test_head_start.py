@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import SYSTEM_PYTHON, run
-from native import PRELOAD
+from native import PRELOAD, REFERENCE
 
 # Its commands are alike, so STEPS in the environment says what else it does.
 SCRIPT = """
@@ -87,3 +87,43 @@ def test_a_failure_is_reported_only_by_a_call_that_needs_the_gpu(start, machine)
     start()
     shutil.rmtree(machine["XDG_CACHE_HOME"] / "ferryblas/drivers")
     assert "the GPU did not open" in start(PRETEND_FULL=1).stderr
+
+
+# It makes no call before the opening, and loads a library of its own after that.
+IMPORTING_SCRIPT = """
+from client import *
+def report():
+    wait_for_the_background()
+    print(int(driver_is_loaded()), end="")
+import _lzma
+report()
+ctypes.CDLL(os.environ["CALLER"])
+report()
+os.environ["SET_BY_A_PACKAGE"] = "1"
+os.environ["FERRYBLAS_LOG"] = "summary"
+import _bz2
+report()
+import _sqlite3
+report()
+assert get(b"FERRYBLAS_LOG") == b"summary"
+for _ in range(3): dgemm(256), wait_for_the_background()
+"""
+
+
+@pytest.mark.parametrize(
+    ("driver", "loaded"), [("libnvidia-opencl.so.1", "0011"), ("libother.so", "0000")]
+)
+def test_a_self_contained_driver_loads_among_the_imports_once_the_variables_are_set(
+    start, script, machine, driver, loaded
+):
+    script.write_text(IMPORTING_SCRIPT)
+    assert start(CALLER=REFERENCE).stdout == "0000"
+    (note,) = (machine["XDG_CACHE_HOME"] / "ferryblas/drivers").iterdir()
+    heading, _, library = note.read_text().rpartition("\n")
+    alias = script.with_name(driver)
+    alias.symlink_to(library)
+    alias.with_name("pocl").symlink_to(Path(library).with_name("pocl"))  # its devices
+    note.write_text(f"{heading}\n{alias}")
+    for _ in range(2):
+        assert start(CALLER=REFERENCE).stdout == loaded
+    assert start(CALLER=REFERENCE, FERRYBLAS_HEAD_START="off").stdout == "0000"
