@@ -138,13 +138,11 @@ bool succeeds(const std::function<bool()>& body) {
   return status == 0;
 }
 
-const device::Description& chosen_device() { return device::catalog()[device::choose(true).index]; }
-
 // Takes the device's memory but for about `spared` bytes, and stops until it is continued.
 bool hold_memory(Index spared) {
   constexpr Index piece = 128 * mib;
-  if (chosen_device().shares_host_memory) return false;
-  const device::Device gpu(chosen_device());
+  if (device::chosen(/*needs_double=*/true).shares_host_memory) return false;
+  const device::Device gpu(device::chosen(/*needs_double=*/true));
   const device::Queue queue(gpu);
   std::vector<device::Buffer> held;
   try {
@@ -180,7 +178,9 @@ int main(int argc, char** argv) {
   if (argc > 2 || d < 1 || d > 64)
     return std::puts("usage: bench_memory [DIVISOR from 1 to 64]"), 2;
   ferryblas_set("mode", "device");
-  bool passed = succeeds([] { return std::printf("device: %s\n", chosen_device().name.c_str()); });
+  bool passed = succeeds([] {
+    return std::printf("device: %s\n", device::chosen(/*needs_double=*/true).name.c_str());
+  });
   std::printf("%-22s %5s %6s %6s %6s %9s %9s %8s %10s\n", "", "", "m", "n", "k", "MiB", "ms",
               "TFLOP/s", "MiB added");
 

@@ -137,7 +137,7 @@ void check_types(const std::string& letters) {
       failures += passes(check, type) ? 0 : 1;
       ++count;
     }
-    const bool is_gpu = device::catalog()[device::choose(is_double(type)).index].is_gpu;
+    const bool is_gpu = device::chosen(is_double(type)).is_gpu;
     if (is_gpu && failures == 0) route::note_on_disk(type, route::kernels::all);
   }
   std::printf("\n%d of %d checks passed, in %.0f s.\n", count - failures, count,

@@ -62,7 +62,7 @@ std::string device_takes(Type type, route::SquareEffort solver = nullptr) {
       host::default_lapack_routine(host::Family::plain, "dgetrf_") == nullptr) {
     return "all (no host LAPACK)";
   }
-  if (!device::catalog()[device::choose(is_double(type)).index].is_gpu) return "none (not a GPU)";
+  if (!device::chosen(is_double(type)).is_gpu) return "none (not a GPU)";
   const auto order = route::order_from_which_gpu_wins(type, solver);
   return order ? "n >= " + std::to_string(*order) : "none (host is faster)";
 }

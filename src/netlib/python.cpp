@@ -49,7 +49,7 @@ void send_devices(Receiver receiver) {
   device::expect_gpu_in({});
   const auto& devices = device::catalog();
   if (devices.empty()) return;
-  const auto* chosen = &devices[device::choose(/*needs_double=*/false).index];
+  const auto* chosen = &device::chosen(/*needs_double=*/false);
   for (const device::Description& device : devices) {
     send(receiver,
          {device.name, device.platform, std::to_string(device.memory), device.is_gpu ? "1" : "",
