@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "core/range.h"
 
@@ -11,12 +12,6 @@
 
 namespace ferryblas::runtime {
 namespace {
-
-// Claims a line before it is written, and pushes one that has been from this core's cache to the
-// shared one, where the link reads it sooner. A processor ignores a hint that it lacks.
-void around_cached_store(const char* line) {
-  __asm__ volatile("prefetchw 1024(%0)\n\tcldemote -1024(%0)" : : "r"(line));
-}
 
 // A line in one store frees the core's fill buffers sooner, which is worth a tenth.
 __attribute__((target("avx512f"))) void copy_line_at_once(char* to, const char* from,
@@ -34,26 +29,23 @@ void copy_line_in_quarters(char* to, const char* from, Stores stores) {
   }
 }
 
-// A core's prefetcher runs only so far ahead in one page, but follows many pages at once.
-template <auto copy_line>
-void take_turns(auto strands, Stores stores) {
-  constexpr Index turn = 2 * cache_line;
-  Index longest = 0;
-  for (const auto& strand : strands) longest = std::max(longest, strand.bytes);
-  for (Index start = 0; start < longest; start += turn) {
-    for (const auto [to, from, bytes] : strands) {
-      for (Index at = start; at < std::min(start + turn, bytes); at += cache_line) {
-        __builtin_prefetch(from + at + 2 * turn);
-        copy_line(to + at, from + at, stores);
-        if (stores == Stores::cached) around_cached_store(to + at);
-      }
-    }
-  }
+__attribute__((target("avx512f"), flatten)) void with_avx512(auto loop) { loop(copy_line_at_once); }
+
+// Calls loop(copy_line) with the better of those.
+void with_widest_stores(auto loop) {
+  __builtin_cpu_supports("avx512f") ? with_avx512(loop) : loop(copy_line_in_quarters);
 }
 
-__attribute__((target("avx512f"), flatten)) void take_turns_with_avx512(auto strands,
-                                                                        Stores stores) {
-  take_turns<copy_line_at_once>(strands, stores);
+// Claims each line before it is written, and then pushes it from this core's cache to the shared
+// one, where the link reads it sooner. A processor ignores a hint that it lacks.
+void copy_into_cache(char* to, const char* from, Index bytes, Index ahead) {
+  with_widest_stores([=](auto copy_line) {
+    for (Index at = 0; at < bytes; at += cache_line) {
+      prefetch(from + at, ahead);
+      copy_line(to + at, from + at, Stores::cached);
+      __asm__ volatile("prefetchw 1024(%0)\n\tcldemote -1024(%0)" : : "r"(to + at));
+    }
+  });
 }
 
 }  // namespace
@@ -72,18 +64,31 @@ void Copier::copy(void* to, const void* from, Index bytes, Index ahead) {
   const Index head = -reinterpret_cast<std::intptr_t>(to) & (cache_line - 1);
   const Range lines{head, head + round_down(bytes - head, cache_line)};
   std::memcpy(target, source, head);
+  std::memcpy(target + lines.end, source + lines.end, bytes - lines.end);
+  if (stores_ == Stores::cached)
+    return copy_into_cache(target + head, source + head, lines.size(), ahead);
   for_each_piece(lines, page, [&](Range piece) {
     strands_[gathered_++] = {target + piece.begin, source + piece.begin, piece.size()};
     if (gathered_ == strands_.size()) weave();
   });
-  std::memcpy(target + lines.end, source + lines.end, bytes - lines.end);
 }
 
+// A core's prefetcher runs only so far ahead in one page, but follows many pages at once.
 void Copier::weave() {
-  const auto strands = std::span(strands_).first(gathered_);
-  __builtin_cpu_supports("avx512f") ? take_turns_with_avx512(strands, stores_)
-                                    : take_turns<copy_line_in_quarters>(strands, stores_);
-  gathered_ = 0;
+  constexpr Index turn = 2 * cache_line;
+  const auto strands = std::span(strands_).first(std::exchange(gathered_, 0));
+  Index longest = 0;
+  for (const Strand& strand : strands) longest = std::max(longest, strand.bytes);
+  with_widest_stores([=](auto copy_line) {
+    for (Index start = 0; start < longest; start += turn) {
+      for (const auto [to, from, bytes] : strands) {
+        for (Index at = start; at < std::min(start + turn, bytes); at += cache_line) {
+          __builtin_prefetch(from + at + 2 * turn);
+          copy_line(to + at, from + at, Stores::streaming);
+        }
+      }
+    }
+  });
 }
 
 }  // namespace ferryblas::runtime
