@@ -22,8 +22,8 @@ class ColdStart {
 
   bool is_over(const Work& work) const;
 
-  // Notes that the host took this share of a call that the device might have had. The whole would
-  // have taken it `host` seconds.
+  // Notes that the host took so many calls that the device might have had, or such a share of one.
+  // A whole one takes it `host` seconds.
   void forgo(const Work& work, double host, double share);
 
   // Notes for the command's next run what the device saves, or would have, in seconds.

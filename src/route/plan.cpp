@@ -188,17 +188,20 @@ void Plan::record(Index nanoseconds) const {
   const double company = calls_under_way;
   experience_->record(route(), modelled_[static_cast<int>(route())], observed, company);
   const auto usual = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
+  const double by_device = experience_->corrected(Route::device, modelled_[on_device]);
+  const bool earns_shortcut =
+      is_forgone_ ? Shortcut::is_earned_when_cold(observed, by_device)
+                  : route() == Route::host && Shortcut::is_earned(observed, by_device);
+  if (earns_shortcut) shortcut_.grant();
   if (is_forgone_) {
     // What holds up one call in several, such as a page fault, would hold up the device too.
     const bool is_usual_known = experience_->is_known(Route::host, modelled_[on_host]);
-    cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual()) : observed, share);
+    const bool stands_for_more = earns_shortcut && small_calls_go_straight();
+    cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual()) : observed,
+                       stands_for_more ? 1 + Shortcut::calls_granted : share);
   }
   if (start_afterwards_ != nullptr) cold_start_->start_in_background(*start_afterwards_, work_);
   if (route() == Route::device) cold_start_->credit(work_, usual() - observed);
-  if (route() == Route::host &&
-      Shortcut::is_earned(observed, experience_->corrected(Route::device, modelled_[on_device]))) {
-    shortcut_.grant();
-  }
 }
 
 }  // namespace ferryblas::route

@@ -1,4 +1,4 @@
-// Weighing a call takes about a microsecond, once the host BLAS has pushed our code out of the
+// Weighing a call takes a few microseconds, once the host BLAS has pushed our code out of the
 // caches. Where that would show, one verdict for the host serves the next calls of its class too.
 #pragma once
 
@@ -16,6 +16,11 @@ class Shortcut {
 
   // Whether a call that took `host` seconds has earned one, if the device would take `device`.
   static bool is_earned(double host, double device) { return host < 150e-6 && 1.5 * host < device; }
+
+  // The same while the device is not ready, and has no narrow lead to prove.
+  static bool is_earned_when_cold(double host, double device) {
+    return host < 300e-6 && host < 2 * device;
+  }
 
   Shortcut(const host::Link& link, Shape shape)
       : tag_(class_key({reinterpret_cast<std::uintptr_t>(&link)}, shape) & ~calls_granted) {}

@@ -284,6 +284,13 @@ TEST_CASE("Only a short call that the host wins clearly earns a shortcut") {
   CHECK_FALSE(Shortcut::is_earned(1e-3, 1));
 }
 
+TEST_CASE("Before the device is ready, so does a short call that it would barely win") {
+  CHECK(Shortcut::is_earned_when_cold(10e-6, 200e-6));
+  CHECK(Shortcut::is_earned_when_cold(200e-6, 150e-6));
+  CHECK_FALSE(Shortcut::is_earned_when_cold(290e-6, 100e-6));
+  CHECK_FALSE(Shortcut::is_earned_when_cold(1e-3, 1));
+}
+
 TEST_CASE("A shortcut serves a limited number of calls, of its own routine and size") {
   static const host::Link routine;
   static const host::Link another;
