@@ -1,4 +1,4 @@
-"""Times whole programs alone and under `ferryblas run`, the opening of the GPU included.
+"""Times whole programs alone and under `ferryblas run`, with any wait for the GPU to open.
 
 Each run is a process of its own, and its answer is checked against the run alone. The jobs, in
 job_list.py, need NumPy, SciPy, scikit-learn and PyTorch."""
@@ -81,10 +81,6 @@ def gains(record: Record) -> list[float]:
     return [*(gain(record, state) for state in STATES), gain(record, span="process")]
 
 
-def mean_gain(records: dict[str, Record]) -> float:
-    return statistics.geometric_mean(map(gain, records.values()))
-
-
 def row(name: str, record: Record) -> str:
     times = [statistics.median(record["seconds"][state]) for state in ("alone", "again")]
     figures = "".join(f"{figure:8.2f}" for figure in times + gains(record))
@@ -124,17 +120,18 @@ def plot(results: Path, picture: Path) -> None:
     axes = figure.subplots()
     labels = [name.replace("_", " ") for name in names]
     again, first = ([gain(records[name], state) for name in names] for state in ("again", "first"))
-    axes.barh(labels, again, color="#d55e00", label="A repeated run")
-    axes.plot(first, labels, "k|", markersize=11, label="The first run")
+    axes.barh(labels, again, color="#d55e00", label="A repeated run, which opens the GPU early")
+    axes.plot(first, labels, "k|", markersize=11, label="The first run, with the whole opening")
     for label, figure_of_bar in zip(labels, again, strict=True):
         axes.annotate(f" {figure_of_bar:.1f}", (0, label), va="center", color="white")
     axes.legend(loc="lower right", frameon=False)
     axes.axvline(1, color="#777777", linewidth=1)
     axes.margins(x=0.06, y=0.01)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel("Times faster under ferryblas run, opening the GPU included")
+    axes.set_xlabel("Times faster under ferryblas run, after the imports and the making of data")
     device = max(record["device"] for record in records.values()) or "no device"
-    axes.set_title(f"Whole programs on {device}: geometric mean {mean_gain(records):.1f}")
+    means = "{:.1f} repeated, {:.1f} first".format(*map(statistics.geometric_mean, (again, first)))
+    axes.set_title(f"Programs on {device}: geometric mean {means}")
     figure.savefig(picture, dpi=110)
 
 

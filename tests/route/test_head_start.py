@@ -102,6 +102,13 @@ report()
 os.environ["SET_BY_A_PACKAGE"] = "1"
 os.environ["FERRYBLAS_LOG"] = "summary"
 import _bz2
+if "ENDING" in os.environ:
+    assert threads_named("ferryblas open")
+    if os.environ["ENDING"] == "fork" and os.fork():
+        assert os.wait()[1] == 0
+    else:
+        dgemm(8)
+        raise SystemExit
 report()
 import _sqlite3
 report()
@@ -110,20 +117,36 @@ for _ in range(3): dgemm(256), wait_for_the_background()
 """
 
 
+@pytest.fixture
+def earn_with_driver(start, script, machine):
+    """Makes a first run of that script, and then has PoCL go by another name."""
+
+    def earn(driver):
+        script.write_text(IMPORTING_SCRIPT)
+        assert start(CALLER=REFERENCE).stdout == "0000"
+        (note,) = (machine["XDG_CACHE_HOME"] / "ferryblas/drivers").iterdir()
+        heading, _, library = note.read_text().rpartition("\n")
+        alias = script.with_name(driver)
+        alias.symlink_to(library)
+        alias.with_name("pocl").symlink_to(Path(library).with_name("pocl"))  # its devices
+        note.write_text(f"{heading}\n{alias}")
+
+    return earn
+
+
 @pytest.mark.parametrize(
     ("driver", "loaded"), [("libnvidia-opencl.so.1", "0011"), ("libother.so", "0000")]
 )
 def test_a_self_contained_driver_loads_among_the_imports_once_the_variables_are_set(
-    start, script, machine, driver, loaded
+    start, earn_with_driver, driver, loaded
 ):
-    script.write_text(IMPORTING_SCRIPT)
-    assert start(CALLER=REFERENCE).stdout == "0000"
-    (note,) = (machine["XDG_CACHE_HOME"] / "ferryblas/drivers").iterdir()
-    heading, _, library = note.read_text().rpartition("\n")
-    alias = script.with_name(driver)
-    alias.symlink_to(library)
-    alias.with_name("pocl").symlink_to(Path(library).with_name("pocl"))  # its devices
-    note.write_text(f"{heading}\n{alias}")
+    earn_with_driver(driver)
     for _ in range(2):
         assert start(CALLER=REFERENCE).stdout == loaded
     assert start(CALLER=REFERENCE, FERRYBLAS_HEAD_START="off").stdout == "0000"
+
+
+@pytest.mark.parametrize("ending", ["exit", "fork"])
+def test_a_program_may_exit_or_fork_in_the_middle_of_that(start, earn_with_driver, ending):
+    earn_with_driver("libnvidia-opencl.so.1")
+    assert "warning" not in start(CALLER=REFERENCE, ENDING=ending).stderr
