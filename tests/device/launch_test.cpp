@@ -30,7 +30,7 @@ cl_uint element(const Queue& queue, const Buffer& buffer, Index place) {
 TEST_CASE("a kernel's widest grid yet may come while narrow ones run") {
   constexpr Index wide = 100'000;
   constexpr cl_int many_turns = 50'000'000;
-  const Device device(chosen(false));
+  const Device device(device::chosen(false));
   Program program(build_or_load(device.context(), device.description(), source, ""));
   const std::array queues{Queue(device), Queue(device), Queue(device)};
   const std::array buffers{queues[0].allocate(4), queues[1].allocate(4),
