@@ -51,6 +51,9 @@ const std::vector<Description>& catalog();
 // path or an empty one, FERRYBLAS_DEVICE, or this driver's having no GPU.
 void expect_gpu_in(const std::string& driver_library);
 
+// Not if the loader has layers, which must see every call.
+bool may_bypass_loader();
+
 // Empty if it is not known.
 std::string driver_library_of(const Description& device);
 

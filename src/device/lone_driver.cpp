@@ -25,8 +25,10 @@ bool needs_loader(cl_platform_id platform) {
 
 }  // namespace
 
+bool may_bypass_loader() { return std::getenv("OPENCL_LAYERS") == nullptr; }
+
 std::vector<cl_platform_id> platforms_of_driver(const std::string& path) {
-  if (std::getenv("OPENCL_LAYERS") != nullptr) return {};  // they must see every call
+  if (!may_bypass_loader()) return {};
   void* driver = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (driver == nullptr) return {};
   using Find = void* (*)(const char*);

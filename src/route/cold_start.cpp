@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "core/cores.h"
+#include "core/keep_first.h"
 #include "core/seats.h"
 #include "core/settings.h"
 #include "device/driver_scope.h"
@@ -47,13 +48,6 @@ constinit std::mutex opening;
 
 double saving(const Work& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
-}
-
-template <class T>
-void keep_first(std::atomic<const T*>& slot, const T& value) {
-  auto fresh = std::make_unique<T>(value);
-  const T* none = nullptr;
-  if (slot.compare_exchange_strong(none, fresh.get())) static_cast<void>(fresh.release());
 }
 
 Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
@@ -103,10 +97,10 @@ double ColdStart::likely_saving(const Work& work, double host) const {
   return std::max(whole - error, whole / 20);
 }
 
-void ColdStart::forgo(const Work& work, double host, double share) {
-  const double likely = share * likely_saving(work, host);
+void ColdStart::forgo(const Work& work, double host, double calls) {
+  const double likely = calls * likely_saving(work, host);
   forgone_[work.is_level3] += likely;
-  forgone_by_guess_ += share * saving(work, host, beliefs_.load()->guessed);
+  forgone_by_guess_ += calls * saving(work, host, beliefs_.load()->guessed);
   credit(work, likely);
 }
 

@@ -24,7 +24,7 @@ class ColdStart {
 
   // Notes that the host took so many calls that the device might have had, or such a share of one.
   // A whole one takes it `host` seconds.
-  void forgo(const Work& work, double host, double share);
+  void forgo(const Work& work, double host, double calls);
 
   // Notes for the command's next run what the device saves, or would have, in seconds.
   void credit(const Work& work, double saved) const;

@@ -8,6 +8,7 @@
 #include "core/command.h"
 #include "core/files.h"
 #include "core/fork.h"
+#include "core/keep_first.h"
 #include "core/seats.h"
 #include "core/settings.h"
 #include "core/untouched.h"
@@ -75,18 +76,19 @@ class Run {
 
   // The file is used up, so a run that does not earn another is the last to open for nothing.
   void open_if_due(bool has_called) {
-    if (!precedent_ || has_opened_ || !has_caught_up(has_called) || !is_undisturbed()) return;
+    if (!precedent_ || has_opened() || !has_caught_up(has_called) || !is_undisturbed()) return;
     if (digest(settings().device) != precedent_->progress.device) return;
     if (unlink(path_.c_str()) != 0 || !claim_device()) return;
-    note(precedent_->progress);
+    keep_first(progress_, precedent_->progress);
     take_any_seat();
     ColdStart::open_ahead(precedent_->kernels);
   }
 
   void note_opening() {
-    if (has_opened_ || now() - start_ > latest_opening) return;
+    if (has_opened() || now() - start_ > latest_opening) return;
     const ForkDeferred deferred;
-    note({digest_of_libraries(), digest_of_variables() - variables_, digest(settings().device)});
+    keep_first(progress_, {digest_of_libraries(), digest_of_variables() - variables_,
+                           digest(settings().device)});
   }
 
   void credit(const Work& work, double openings) {
@@ -95,11 +97,13 @@ class Run {
       wanted |= work.kernels();
       is_news_ = true;
     }
-    if (!is_news_ || (gain_ += openings) < 1 || progress_ == nullptr) return;
+    if (!is_news_ || (gain_ += openings) < 1 || !has_opened()) return;
     if (is_undisturbed() && is_news_.exchange(false)) write();
   }
 
  private:
+  bool has_opened() const { return progress_ != nullptr; }
+
   bool is_undisturbed() const {
     const Settings& chosen = settings();
     return chosen.mode == Mode::automatic && chosen.head_start == HeadStart::on && !has_forked() &&
@@ -113,10 +117,6 @@ class Run {
     return (may_precede_libraries_ &&
             digest_of_variables() - variables_ == earlier.changes_of_variables) ||
            (has_called && digest_of_libraries() == earlier.libraries);
-  }
-
-  void note(const Progress& progress) {
-    if (!has_opened_.exchange(true)) progress_ = new Progress(progress);
   }
 
   std::optional<Precedent> read() const {
@@ -147,7 +147,6 @@ class Run {
   std::string heading_;
   std::optional<Precedent> precedent_;
   bool may_precede_libraries_ = false;
-  std::atomic<bool> has_opened_{false};
 
   // For the next run.
   std::atomic<const Progress*> progress_{nullptr};

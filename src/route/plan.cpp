@@ -65,7 +65,6 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   } else {
     const KeepFloatAndDouble keep;
     verdict_ = weigh(call, shape, *library);
-    is_weighed_ = true;
     const int company = ++calls_under_way;
     if (company > most_under_way) most_under_way = company;
     // Another call may need our threads, and so may the next copy.
@@ -74,7 +73,7 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
 }
 
 Plan::~Plan() {
-  if (is_weighed_) --calls_under_way;
+  if (cold_start_ != nullptr) --calls_under_way;
   if (is_queued_) --calls_queued;
 }
 
@@ -180,6 +179,12 @@ void Plan::learn(Index nanoseconds) const {
   record(nanoseconds);
 }
 
+bool Plan::earns_shortcut(double seconds_on_host) const {
+  const double by_device = experience_->corrected(Route::device, modelled_[on_device]);
+  return is_forgone_ ? Shortcut::is_earned_when_cold(seconds_on_host, by_device)
+                     : Shortcut::is_earned(seconds_on_host, by_device);
+}
+
 void Plan::record(Index nanoseconds) const {
   const double share =
       slab_ > 0 ? static_cast<double>(slab_) / static_cast<double>(work_.depth) : 1;
@@ -188,15 +193,12 @@ void Plan::record(Index nanoseconds) const {
   const double company = calls_under_way;
   experience_->record(route(), modelled_[static_cast<int>(route())], observed, company);
   const auto usual = [&] { return experience_->corrected(Route::host, modelled_[on_host]); };
-  const double by_device = experience_->corrected(Route::device, modelled_[on_device]);
-  const bool earns_shortcut =
-      is_forgone_ ? Shortcut::is_earned_when_cold(observed, by_device)
-                  : route() == Route::host && Shortcut::is_earned(observed, by_device);
-  if (earns_shortcut) shortcut_.grant();
+  const bool has_shortcut = route() == Route::host && earns_shortcut(observed);
+  if (has_shortcut) shortcut_.grant();
   if (is_forgone_) {
     // What holds up one call in several, such as a page fault, would hold up the device too.
     const bool is_usual_known = experience_->is_known(Route::host, modelled_[on_host]);
-    const bool stands_for_more = earns_shortcut && small_calls_go_straight();
+    const bool stands_for_more = has_shortcut && small_calls_go_straight();
     cold_start_->forgo(work_, is_usual_known ? std::min(observed, usual()) : observed,
                        stands_for_more ? 1 + Shortcut::calls_granted : share);
   }

@@ -46,16 +46,16 @@ class Plan {
   void consult_model(const Call& call, Shape shape, const host::Library& library);
   std::optional<Verdict> warm_up(const Call& call, Shape shape, const host::Library& library);
   Verdict compare_routes();
+  bool earns_shortcut(double seconds_on_host) const;
 
   const Work& work_;
   Shortcut shortcut_;
-  ColdStart* cold_start_ = nullptr;
-  bool is_forgone_ = false;  // the device, for not being ready
+  ColdStart* cold_start_ = nullptr;  // of a call that was weighed
+  bool is_forgone_ = false;          // the device, for not being ready
   const host::Library* start_afterwards_ = nullptr;
   Index slab_ = 0;
   Experience* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route
-  bool is_weighed_ = false;
   bool is_queued_ = false;
   Verdict verdict_{};
 };

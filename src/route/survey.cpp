@@ -52,7 +52,7 @@ double time_products(const host::Library& library, T zero) {
 
 // Throws if the drivers could not be asked, which is not to say that they have no GPU.
 const device::Description* chosen_gpu(Type type) {
-  device::catalog();
+  device::catalog();  // outside the try, for that reason
   try {
     const device::Description& chosen = device::chosen(is_double(type));
     return chosen.is_gpu ? &chosen : nullptr;
@@ -198,7 +198,7 @@ void warm_up(Type type, Kernels needed) {
 bool is_driver_self_contained(Type type) {
   const std::filesystem::path driver = DriverFile(type).read();
   return driver.filename().native().starts_with("libnvidia-opencl.so") &&
-         std::getenv("OPENCL_LAYERS") == nullptr;
+         device::may_bypass_loader();
 }
 
 // Opening a GPU may show that it does not work, and so change the choice.

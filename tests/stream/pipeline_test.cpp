@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <future>
-#include <numeric>
+#include <random>
 
 #include "core/settings.h"
 #include "operands.h"
