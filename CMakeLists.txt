@@ -40,8 +40,9 @@ if(BUILD_TESTING)
 endif()
 
 # Each folder that has a CMakeLists.txt, lowest layer first.
-set(folders src/core src/device src/tuning src/runtime src/resident src/stream src/lapack src/host
-            src/route src/netlib src/cli python packaging)
+set(folders src/core src/process src/stats src/device src/tuning src/runtime src/resident
+            src/stream src/lapack src/host src/interpose src/fallback src/route src/netlib src/api
+            src/cli python packaging)
 if(BUILD_TESTING)
   list(APPEND folders tests bench)
 endif()

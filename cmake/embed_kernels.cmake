@@ -1,5 +1,5 @@
-# Writes OUTPUT, which defines device::kernel_source over the .cl files in FOLDER.
-file(GLOB files ${FOLDER}/*.cl)
+# Writes OUTPUT, which defines device::kernel_source over the .cl files under FOLDER.
+file(GLOB_RECURSE files ${FOLDER}/*.cl)
 set(code "#include \"device/program.h\"\n\n")
 string(APPEND code "std::string_view ferryblas::device::kernel_source(std::string_view name) {\n")
 foreach(file IN LISTS files)

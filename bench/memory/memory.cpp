@@ -12,10 +12,10 @@
 #include <thread>
 
 #include "cblas.h"
-#include "core/cores.h"
 #include "core/text.h"
 #include "device/queue.h"
 #include "ferryblas.h"
+#include "process/cores.h"
 
 namespace {
 

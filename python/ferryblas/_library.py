@@ -45,7 +45,7 @@ _Receiver = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_char_p), ctypes.c_int
 
 
 def request(words: str) -> list[list[str]]:
-    """One of the requests of src/netlib/python.cpp, and the rows of its answer."""
+    """One of the requests of src/api/python.cpp, and the rows of its answer."""
     rows: list[list[str]] = []
 
     def receive(fields: Any, count: int) -> None:  # noqa: ANN401

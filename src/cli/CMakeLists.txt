@@ -5,7 +5,7 @@ add_compile_options(-O1)
 add_compile_definitions(FERRYBLAS_VERSION="${PROJECT_VERSION}")
 
 add_library(ferryblas_environment STATIC environment.cpp nvidia.cpp)
-target_link_libraries(ferryblas_environment PUBLIC ferryblas_core ${CMAKE_DL_LIBS})
+target_link_libraries(ferryblas_environment PUBLIC ferryblas_stats)
 
 # bin/ferryblas must start on a machine without OpenCL to say what is missing, so it links none.
 add_executable(ferryblas_launcher launcher.cpp preload.cpp process.cpp)

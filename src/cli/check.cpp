@@ -138,7 +138,7 @@ void check_types(const std::string& letters) {
       ++count;
     }
     const bool is_gpu = device::chosen(is_double(type)).is_gpu;
-    if (is_gpu && failures == 0) route::note_on_disk(type, route::kernels::all);
+    if (is_gpu && failures == 0) route::note_on_disk(type, lapack::kernels::all);
   }
   std::printf("\n%d of %d checks passed, in %.0f s.\n", count - failures, count,
               seconds_since(start));

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cli/check.h"
-#include "lapack/eigen.h"
+#include "lapack/eigen/eigen.h"
 #include "lapack/orthogonal.h"
 #include "lapack/solvers.h"
 

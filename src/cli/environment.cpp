@@ -8,7 +8,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "core/files.h"
+#include "process/files.h"
 
 namespace ferryblas::cli {
 namespace {

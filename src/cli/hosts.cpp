@@ -8,7 +8,7 @@
 
 #include "cli/environment.h"
 #include "host/library.h"
-#include "host/link.h"
+#include "interpose/binding.h"
 
 namespace ferryblas::cli {
 namespace {
@@ -32,21 +32,21 @@ std::vector<std::string> scope_of(const std::string& path) {
 
 // Goes through what a module's first call of `symbol` would.
 std::string host_behind(const char* symbol, void* next) {
-  host::Export exported{.by_address{},
-                        .by_slot{},
-                        .stub{},
-                        .wrapper{},
-                        .name = symbol,
-                        .interface = host::Interface::blas};
-  host::Link link{.symbol = &exported,
-                  .caller = next,
-                  .next = next,
-                  .family = host::family_of(symbol),
-                  .was_bound_at_load = true};
-  if (link.choose_target(/*ours=*/nullptr) != nullptr) {
-    return host::Module::holding(next).path() + ", to which its calls are passed on untouched";
+  interpose::Export exported{.by_address{},
+                             .by_slot{},
+                             .stub{},
+                             .wrapper{},
+                             .name = symbol,
+                             .interface = interpose::Interface::blas};
+  interpose::Binding binding{.symbol = &exported,
+                             .caller = next,
+                             .next = next,
+                             .scheme = host::scheme_of(symbol),
+                             .was_bound_at_load = true};
+  if (binding.choose_target(/*ours=*/nullptr) != nullptr) {
+    return Module::holding(next).path() + ", to which its calls are passed on untouched";
   }
-  const host::Library* library = link.bind();
+  const host::Library* library = binding.bind();
   return library != nullptr ? library->path + " (" + library->kind + ")" : "none";
 }
 
@@ -54,12 +54,12 @@ std::string host_behind(const char* symbol, void* next) {
 
 std::string host_of_file(const std::string& path) {
   for (const std::string& library : scope_of(path)) {
-    const host::Module module = host::Module::load(library.c_str());
-    for (int family = 0; family < host::family_count; ++family) {
+    const Module module = Module::load(library.c_str());
+    for (int scheme = 0; scheme < host::family_count; ++scheme) {
       for (const char* routine : {"dgemm_", "cblas_dgemm"}) {
-        const host::Symbol symbol(static_cast<host::Family>(family), routine);
+        const host::Symbol symbol(static_cast<host::SymbolScheme>(scheme), routine);
         void* next = module.find(symbol.c_str());
-        if (next != nullptr && !host::is_ours(next)) return host_behind(symbol.c_str(), next);
+        if (next != nullptr && !is_ours(next)) return host_behind(symbol.c_str(), next);
       }
     }
   }

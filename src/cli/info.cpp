@@ -54,12 +54,12 @@ void print_host_blas() {
 }
 
 // Which square products, or calls of `solver`, go to the device once it is open.
-std::string device_takes(Type type, route::SquareEffort solver = nullptr) {
+std::string device_takes(Type type, route::SquareCost solver = nullptr) {
   if (settings().mode == Mode::host) return "none (mode is host)";
   if (settings().mode == Mode::device) return "all (mode is device)";
   if (route::host_blas() == nullptr) return "all (no host BLAS)";
   if (solver != nullptr &&
-      host::default_lapack_routine(host::Family::plain, "dgetrf_") == nullptr) {
+      host::default_lapack_routine(host::SymbolScheme::plain, "dgetrf_") == nullptr) {
     return "all (no host LAPACK)";
   }
   if (!device::chosen(is_double(type)).is_gpu) return "none (not a GPU)";
@@ -68,9 +68,8 @@ std::string device_takes(Type type, route::SquareEffort solver = nullptr) {
 }
 
 void print_routines() {
-  constexpr std::pair<const char*, route::SquareEffort> solvers[] = {
-      {"getrf", [](Index n) { return route::effort::lu(n, n); }},
-      {"potrf", route::effort::cholesky}};
+  constexpr std::pair<const char*, route::SquareCost> solvers[] = {
+      {"getrf", [](Index n) { return lapack::cost::lu(n, n); }}, {"potrf", lapack::cost::cholesky}};
   std::printf("\n  %-7s  %-22s %s\n", "routine", "the device takes", "kernel");
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     try {

@@ -13,9 +13,9 @@
 #include "cli/nvidia.h"
 #include "cli/preload.h"
 #include "cli/process.h"
-#include "core/ledger.h"
 #include "core/settings.h"
 #include "core/text.h"
+#include "stats/ledger.h"
 
 namespace ferryblas::cli {
 namespace {

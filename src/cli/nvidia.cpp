@@ -9,7 +9,7 @@
 #include <string>
 
 #include "cli/environment.h"
-#include "core/files.h"
+#include "process/files.h"
 
 namespace ferryblas::cli {
 namespace {

@@ -19,7 +19,7 @@
 #include <system_error>
 
 #include "cli/environment.h"
-#include "core/summary.h"
+#include "stats/summary.h"
 
 namespace ferryblas::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/tune_search.h"
 #include "cli/tune_trials.h"
-#include "core/files.h"
+#include "process/files.h"
 #include "tuning/profile.h"
 
 namespace ferryblas::cli {

@@ -1,6 +1,1 @@
-add_layer(core Threads::Threads)
-
-# A shared library that links this has a C++ runtime of its own.
-add_library(ferryblas_cxx_runtime OBJECT link/cxx_runtime.cpp)
-target_link_libraries(ferryblas_cxx_runtime PUBLIC ferryblas_core ${CMAKE_DL_LIBS})
-target_link_options(ferryblas_cxx_runtime INTERFACE -static-libstdc++ -static-libgcc)
+add_layer(core)

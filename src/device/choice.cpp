@@ -4,11 +4,11 @@
 #include <mutex>
 #include <tuple>
 
-#include "core/node.h"
 #include "core/settings.h"
 #include "core/text.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"
+#include "process/node.h"
 
 namespace ferryblas::device {
 namespace {

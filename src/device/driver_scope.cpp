@@ -11,10 +11,10 @@
 #include <mutex>
 #include <set>
 
-#include "core/fork.h"
-#include "core/thread.h"
 #include "device/driver_use.h"
 #include "device/headroom.h"
+#include "process/fork.h"
+#include "process/thread.h"
 
 namespace ferryblas::device {
 namespace {

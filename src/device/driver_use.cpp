@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "core/thread.h"
+#include "process/thread.h"
 
 namespace ferryblas::device {
 namespace {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/thread.h"
 #include "device/driver_use.h"
+#include "process/thread.h"
 
 namespace ferryblas::device {
 namespace {

@@ -1,8 +1,8 @@
 #include "device/program_cache.h"
 
-#include "core/files.h"
 #include "device/driver_scope.h"
 #include "device/opencl.h"
+#include "process/files.h"
 
 namespace ferryblas::device {
 namespace {

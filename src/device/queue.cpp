@@ -1,8 +1,8 @@
 #include "device/queue.h"
 
-#include "core/thread.h"
 #include "device/driver_scope.h"
 #include "device/opencl.h"
+#include "process/thread.h"
 
 namespace ferryblas::device {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
-#include "core/pages.h"
 #include "device/device.h"
+#include "process/pages.h"
 
 namespace ferryblas::device {
 

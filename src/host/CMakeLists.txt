@@ -1,3 +1,3 @@
-add_layer(host ferryblas_core ${CMAKE_DL_LIBS})
+add_layer(host ferryblas_process)
 target_compile_definitions(ferryblas_host
                            PRIVATE FERRYBLAS_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")

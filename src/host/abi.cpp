@@ -15,11 +15,11 @@ constexpr auto two_or_negative = static_cast<Index>(0xffff'ffff'0000'0002);
 constexpr Index one = 1;
 
 // A library that is linked statically into a module holds only the routines that the module calls.
-std::optional<bool> reads_wide_integers(Family family, const Module& module) {
-  const auto find = [&](const char* symbol) { return module.find(Symbol(family, symbol).c_str()); };
+std::optional<bool> reads_wide_integers(SymbolScheme scheme, const Module& module) {
+  const auto find = [&](const char* symbol) { return module.find(Symbol(scheme, symbol).c_str()); };
   std::array x{1.0, 2.0};
   if (void* idamax = find("idamax_")) {
-    if (is_ours(idamax)) return has_wide_integers(family);  // a LAPACK that is built on us
+    if (is_ours(idamax)) return has_wide_integers(scheme);  // a LAPACK that is built on us
     return call_fortran<std::int32_t>(idamax, two_or_negative, x.data(), one) == 0;
   }
   if (void* dscal = find("dscal_")) {
@@ -51,8 +51,8 @@ bool returns_complex_by_value(void* dot) {
 }
 
 // f2c returns a float as a double, whose lower half is then zero.
-bool returns_float_as_such(Family family, const Module& module) {
-  const auto find = [&](const char* symbol) { return module.find(Symbol(family, symbol).c_str()); };
+bool returns_float_as_such(SymbolScheme scheme, const Module& module) {
+  const auto find = [&](const char* symbol) { return module.find(Symbol(scheme, symbol).c_str()); };
   if (void* sdot = find("sdot_")) return call_fortran<float>(sdot, one, 2.0F, one, 3.0F, one) == 6;
   void* sasum = find("sasum_");
   return sasum != nullptr && call_fortran<float>(sasum, one, 6.0F, one) == 6;
@@ -60,18 +60,18 @@ bool returns_float_as_such(Family family, const Module& module) {
 
 }  // namespace
 
-bool has_integers_of(Family family, const Module& module) {
-  return reads_wide_integers(family, module) == has_wide_integers(family);
+bool has_integers_of(SymbolScheme scheme, const Module& module) {
+  return reads_wide_integers(scheme, module) == has_wide_integers(scheme);
 }
 
-bool returns_as_gfortran(Family family, const Module& module, std::string_view routine) {
+bool returns_as_gfortran(SymbolScheme scheme, const Module& module, std::string_view routine) {
   if (routine.ends_with("dotu") || routine.ends_with("dotc")) {
-    void* dot = module.find(Symbol(family, std::string(routine).c_str(), "_").c_str());
+    void* dot = module.find(Symbol(scheme, std::string(routine).c_str(), "_").c_str());
     return dot != nullptr && returns_complex_by_value(dot);
   }
   constexpr std::array<std::string_view, 7> floats{"sdot",  "sdsdot", "sasum", "scasum",
                                                    "snrm2", "scnrm2", "scabs1"};
-  return std::ranges::count(floats, routine) == 0 || returns_float_as_such(family, module);
+  return std::ranges::count(floats, routine) == 0 || returns_float_as_such(scheme, module);
 }
 
 }  // namespace ferryblas::host

@@ -7,8 +7,8 @@
 
 #include "core/settings.h"
 #include "core/text.h"
-#include "core/thread.h"
 #include "host/abi.h"
+#include "process/thread.h"
 
 namespace ferryblas::host {
 namespace {
@@ -50,17 +50,17 @@ Module load(const char* name) {
 template <class Names>
 const Library* first_installed(const Names& names) {
   for (const char* name : names) {
-    if (const Library* library = adopt(load(name), Family::plain)) return library;
+    if (const Library* library = adopt(load(name), SymbolScheme::plain)) return library;
   }
   return nullptr;
 }
 
-// The names of a wheel's family belong to that wheel's library, wherever it was loaded.
-const Library* first_loaded(Family family) {
+// The names of a wheel's scheme belong to that wheel's library, wherever it was loaded.
+const Library* first_loaded(SymbolScheme scheme) {
   for (const std::string& path : loaded_paths()) {
     if (path.find("blas", path.rfind('/') + 1) == path.npos) continue;
     Module module = Module::if_loaded(path.c_str());
-    if (const Library* library = adopt(module, family)) {
+    if (const Library* library = adopt(module, scheme)) {
       std::move(module).keep_loaded();
       return library;
     }
@@ -76,7 +76,7 @@ const Library* library_from_setting() {
   static constinit Remembered named;
   return named.or_else([&]() -> const Library* {
     if (path.empty()) return nullptr;
-    const Library* library = adopt(load(path.c_str()), Family::plain);
+    const Library* library = adopt(load(path.c_str()), SymbolScheme::plain);
     static constinit std::atomic<bool> has_complained{false};
     if (library == nullptr && !has_complained.exchange(true)) {
       dprintf(STDERR_FILENO,
@@ -93,24 +93,25 @@ const Library* installed_tuned_library() {
   return tuned.or_else([] { return first_installed(tuned_names); });
 }
 
-const Library* default_library(Family family) {
+const Library* default_library(SymbolScheme scheme) {
   static constinit std::array<Remembered, family_count> others;
-  Remembered& other = others[static_cast<int>(family)];
-  if (family != Family::plain) return other.or_else([&] { return first_loaded(family); });
+  Remembered& other = others[static_cast<int>(scheme)];
+  if (scheme != SymbolScheme::plain) return other.or_else([&] { return first_loaded(scheme); });
   if (const Library* library = library_from_setting()) return library;
   if (const Library* library = installed_tuned_library()) return library;
   return other.or_else([] { return first_installed(other_names); });
 }
 
-void* default_lapack_routine(Family family, const char* symbol) {
+void* default_lapack_routine(SymbolScheme scheme, const char* symbol) {
   const auto find = [&](const Module& module) {
     void* routine = module.find(symbol);
-    return routine != nullptr && !is_ours(routine) && has_integers_of(family, module) ? routine
+    return routine != nullptr && !is_ours(routine) && has_integers_of(scheme, module) ? routine
                                                                                       : nullptr;
   };
-  const Library* blas = default_library(family);
+  const Library* blas = default_library(scheme);
   void* routine = blas != nullptr ? find(Module::if_loaded(blas->path.c_str())) : nullptr;
-  return routine != nullptr || family != Family::plain ? routine : find(load("liblapack.so.3"));
+  return routine != nullptr || scheme != SymbolScheme::plain ? routine
+                                                             : find(load("liblapack.so.3"));
 }
 
 }  // namespace ferryblas::host

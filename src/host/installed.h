@@ -12,9 +12,9 @@ const Library* library_from_setting();
 const Library* installed_tuned_library();
 
 // For a caller with no other BLAS. Null if there is none.
-const Library* default_library(Family family);
+const Library* default_library(SymbolScheme scheme);
 
 // The same for a LAPACK routine, by its symbol.
-void* default_lapack_routine(Family family, const char* symbol);
+void* default_lapack_routine(SymbolScheme scheme, const char* symbol);
 
 }  // namespace ferryblas::host

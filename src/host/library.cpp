@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/cores.h"
+#include "core/registry.h"
 #include "core/text.h"
 #include "host/abi.h"
-#include "host/image.h"
-#include "host/registry.h"
+#include "process/cores.h"
+#include "process/image.h"
 
 namespace ferryblas::host {
 namespace {
@@ -42,7 +42,7 @@ bool has_sse_kernels(const std::string& kind) {
 
 void identify(Library& library, const Module& module) {
   const auto find = [&](const char* name) {
-    return module.find(Symbol(library.family, name).c_str());
+    return module.find(Symbol(library.scheme, name).c_str());
   };
   const auto* brand = std::ranges::find_if(brands, find, &Brand::marker);
   if (brand == brands.end()) {
@@ -64,9 +64,9 @@ void identify(Library& library, const Module& module) {
 
 void* Library::fortran(const char* routine) const {
   const Module module = Module::if_loaded(path.c_str());
-  void* entry = module.find(Symbol(family, routine, "_").c_str());
+  void* entry = module.find(Symbol(scheme, routine, "_").c_str());
   const bool is_safe =
-      entry != nullptr && !is_ours(entry) && returns_as_gfortran(family, module, routine);
+      entry != nullptr && !is_ours(entry) && returns_as_gfortran(scheme, module, routine);
   return is_safe ? entry : nullptr;
 }
 
@@ -75,11 +75,11 @@ void* Library::cblas(const char* routine) const {
   // The form of a complex dot that returns through a pointer is the one that all libraries share.
   const bool is_complex_dot = contains(routine, "dotu") || contains(routine, "dotc");
   void* entry =
-      module.find(Symbol(family, "cblas_", routine, is_complex_dot ? "_sub" : "").c_str());
+      module.find(Symbol(scheme, "cblas_", routine, is_complex_dot ? "_sub" : "").c_str());
   if (entry == nullptr || is_ours(entry)) return nullptr;
   if (is_openblas() || kind == "MKL") return entry;
   // Others may call the Fortran routine by its name, which is ours again.
-  return Image::holding(entry)->has_slot_for(Symbol(family, routine, "_").c_str()) ? nullptr
+  return Image::holding(entry)->has_slot_for(Symbol(scheme, routine, "_").c_str()) ? nullptr
                                                                                    : entry;
 }
 
@@ -89,18 +89,18 @@ Index Library::threads() const {
 
 // BLIS takes 64 bits, and the others the lower 32 of the same register.
 void Library::set_threads(Index count) const {
-  void* setter = Module::if_loaded(path.c_str()).find(Symbol(family, thread_setter).c_str());
+  void* setter = Module::if_loaded(path.c_str()).find(Symbol(scheme, thread_setter).c_str());
   if (setter != nullptr) reinterpret_cast<void (*)(Index)>(setter)(count);
 }
 
-const Library* adopt(const Module& module, Family family) {
+const Library* adopt(const Module& module, SymbolScheme scheme) {
   Library library;
-  library.family = family;
+  library.scheme = scheme;
   library.path = module.path();
   if (library.path.empty() || is_trampoline(module)) return nullptr;
   library.gemm = {library.fortran("sgemm"), library.fortran("dgemm"), library.fortran("cgemm"),
                   library.fortran("zgemm")};
-  if (std::ranges::count(library.gemm, nullptr) > 0 || !has_integers_of(family, module)) {
+  if (std::ranges::count(library.gemm, nullptr) > 0 || !has_integers_of(scheme, module)) {
     return nullptr;
   }
   library.sscal = library.fortran("sscal");

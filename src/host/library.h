@@ -5,14 +5,14 @@
 #include <string>
 
 #include "core/scalar.h"
-#include "host/family.h"
-#include "host/modules.h"
+#include "host/symbol_scheme.h"
+#include "process/modules.h"
 
 namespace ferryblas::host {
 
 // It does not keep its module loaded. Whatever leads to it must.
 struct Library {
-  Family family = Family::plain;
+  SymbolScheme scheme = SymbolScheme::plain;
   std::string path;
   std::string kind;                // such as "OpenBLAS 0.3.21 DYNAMIC_ARCH Haswell"
   bool is_tuned = false;           // not the reference, nor one that we do not know
@@ -42,8 +42,8 @@ struct Library {
   friend bool operator==(const Library&, const Library&) = default;
 };
 
-// The module as a host BLAS for `family`. Null unless it has gemm in all four types, takes that
-// family's integers, and is not ours. The result is never freed.
-const Library* adopt(const Module& module, Family family);
+// The module as a host BLAS for `scheme`. Null unless it has gemm in all four types, takes that
+// scheme's integers, and is not ours. The result is never freed.
+const Library* adopt(const Module& module, SymbolScheme scheme);
 
 }  // namespace ferryblas::host

@@ -19,7 +19,7 @@ inline Index wide_panel(Index order) {
   return std::min<Index>(round_up(ceil_div(order, 8), 128), 2048);
 }
 
-// The largest square that a kernel's work-group holds, as kernels/square.cl has it.
+// The largest square that a kernel's work-group holds, as lapack/cholesky/square.cl has it.
 template <class T>
 Index order_in_registers(const device::GroupKernel& kernel) {
   const auto side = std::bit_floor(static_cast<std::size_t>(std::sqrt(kernel.group)));

@@ -2,10 +2,10 @@
 
 #include "lapack/blocking.h"
 #include "lapack/driver.h"
-#include "lapack/householder.h"
-#include "lapack/qr.h"
+#include "lapack/qr/householder.h"
+#include "lapack/qr/qr.h"
 #include "lapack/range.h"
-#include "lapack/svd.h"
+#include "lapack/svd/svd.h"
 
 namespace ferryblas::lapack {
 namespace {

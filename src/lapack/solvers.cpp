@@ -1,9 +1,9 @@
 #include "lapack/solvers.h"
 
-#include "lapack/cholesky.h"
+#include "lapack/cholesky/cholesky.h"
 #include "lapack/condition.h"
 #include "lapack/driver.h"
-#include "lapack/lu.h"
+#include "lapack/lu/lu.h"
 
 namespace ferryblas::lapack {
 namespace {

@@ -1,34 +1,10 @@
-# Both libraries hold the same BLAS, and their version scripts decide which names each one shows.
-# Only libferryblas.so has LAPACK.
-add_library(ferryblas_netlib OBJECT exports.cpp control.cpp xerbla.cpp)
-target_link_libraries(ferryblas_netlib PRIVATE ferryblas_route)
-# -O3 would clone each routine for each of its names.
-target_compile_options(ferryblas_netlib PRIVATE $<$<CONFIG:Release>:-O2> -ffunction-sections)
-
-function(add_blas target version_script)
-  add_library(${target} SHARED $<TARGET_OBJECTS:ferryblas_netlib>)
-  target_link_libraries(${target} PRIVATE ferryblas_route ferryblas_cxx_runtime)
-  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/${version_script})
-  target_link_options(${target} PRIVATE
-                      LINKER:--version-script=${script},-z,nodelete,--gc-sections,--as-needed)
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
-endfunction()
-
-add_blas(ferryblas libferryblas.map)
-target_sources(ferryblas PRIVATE on_load.cpp python.cpp)
-set_source_files_properties(python.cpp PROPERTIES
-                            COMPILE_DEFINITIONS FERRYBLAS_VERSION="${PROJECT_VERSION}")
+add_library(ferryblas_netlib OBJECT exports.cpp xerbla.cpp)
 file(GLOB lapack_sources CONFIGURE_DEPENDS lapack/*.cpp)
-target_sources(ferryblas PRIVATE ${lapack_sources})
-target_compile_options(ferryblas PRIVATE $<$<CONFIG:Release>:-O2>)
-add_blas(ferryblas_blas libblas.map)
-target_sources(ferryblas_blas PRIVATE thread_controls.cpp)
-set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)
+add_library(ferryblas_netlib_lapack OBJECT ${lapack_sources})
+add_library(ferryblas_thread_controls OBJECT thread_controls.cpp)
 
-add_library(ferryblas_watcher MODULE watcher.c)
-target_link_libraries(ferryblas_watcher PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(ferryblas_watcher PROPERTIES OUTPUT_NAME watcher
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)
-add_dependencies(ferryblas ferryblas_watcher)
+foreach(target ferryblas_netlib ferryblas_netlib_lapack ferryblas_thread_controls)
+  target_link_libraries(${target} PRIVATE ferryblas_route)
+  # -O3 would clone each routine for each of its names.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2> -ffunction-sections)
+endforeach()

@@ -8,7 +8,7 @@ namespace ferryblas::netlib {
 // For a call that has only to scale its output.
 template <class T>
 void settle(const Call& call, T beta, const Matrix<T>& c) {
-  if (!call.is_rehearsal) host::scale(beta, c);
+  if (!call.is_rehearsal) fallback::scale(beta, c);
 }
 
 template <class Describe, class Forward>

@@ -37,35 +37,35 @@
 #define ALL(F, count, Wire) F(0, Wire) AFTER_FIRST_##count(F, Wire)
 
 #define UNPACKED(...) __VA_ARGS__
-#define ENTER(name, is_fortran)                                                  \
-  Entry call {                                                                   \
-    {                                                                            \
-      { name##_routine, #name, caller.link(), caller.link().family, is_fortran } \
-    }                                                                            \
+#define ENTER(name, is_fortran)                                                        \
+  Entry call {                                                                         \
+    {                                                                                  \
+      { name##_routine, #name, caller.binding(), caller.binding().scheme, is_fortran } \
+    }                                                                                  \
   }
 #define CALL(entry, Result, parameters, arguments) \
   reinterpret_cast<Result(*) parameters>(entry) arguments
 
 // The wrapper only tests and jumps, with the arguments where they lie: most small calls to the
 // host's function, and the others to the long way.
-#define DEFINE(wrapper, name, Wire, parameters, arguments, ...)                            \
-  [[gnu::noipa]] static Wire::Result wrapper##_long_way(host::Caller caller,               \
-                                                        UNPACKED parameters) {             \
-    ENTER(name, Wire::is_fortran);                                                         \
-    return run_or_hand_back<name##_function, Wire::Result>(                                \
-        call, [&](void* next) { return CALL(next, Wire::Result, parameters, arguments); }, \
-        __VA_ARGS__);                                                                      \
-  }                                                                                        \
-  FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(host::Caller caller,     \
-                                                                  UNPACKED parameters) {   \
-    const bool is_short =                                                                  \
-        small_calls_go_straight() &&                                                       \
-        passes_as_it_came<name##_function>(name##_routine, caller.link(), __VA_ARGS__);    \
-    void* entry = caller.link().entry(Wire::is_fortran);                                   \
-    if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {              \
-      return CALL(entry, Wire::Result, parameters, arguments);                             \
-    }                                                                                      \
-    return wrapper##_long_way(caller, UNPACKED arguments);                                 \
+#define DEFINE(wrapper, name, Wire, parameters, arguments, ...)                             \
+  [[gnu::noipa]] static Wire::Result wrapper##_long_way(interpose::Caller caller,           \
+                                                        UNPACKED parameters) {              \
+    ENTER(name, Wire::is_fortran);                                                          \
+    return run_or_hand_back<name##_function, Wire::Result>(                                 \
+        call, [&](void* next) { return CALL(next, Wire::Result, parameters, arguments); },  \
+        __VA_ARGS__);                                                                       \
+  }                                                                                         \
+  FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(interpose::Caller caller, \
+                                                                  UNPACKED parameters) {    \
+    const bool is_short =                                                                   \
+        small_calls_go_straight() &&                                                        \
+        passes_as_it_came<name##_function>(name##_routine, caller.binding(), __VA_ARGS__);  \
+    void* entry = caller.binding().entry(Wire::is_fortran);                                 \
+    if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {               \
+      return CALL(entry, Wire::Result, parameters, arguments);                              \
+    }                                                                                       \
+    return wrapper##_long_way(caller, UNPACKED arguments);                                  \
   }
 
 // One wrapper of each kind. Wire is the name of its type from wire.h.
@@ -76,11 +76,11 @@
   DEFINE(wrapper, name, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
          (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                       \
          Layout::columns AFTER_FIRST_##count(VALUE, Wire))
-#define RETURN_BY_POINTER(wrapper, name, count, Wire)                              \
-  FERRYBLAS_WRAPPER void wrapper(host::Caller caller, ALL(PARAMETER, count, Wire), \
-                                 Wire::Result* result) {                           \
-    ENTER(name, false);                                                            \
-    *result = run_routine<name##_function>(call, ALL(VALUE, count, Wire));         \
+#define RETURN_BY_POINTER(wrapper, name, count, Wire)                                   \
+  FERRYBLAS_WRAPPER void wrapper(interpose::Caller caller, ALL(PARAMETER, count, Wire), \
+                                 Wire::Result* result) {                                \
+    ENTER(name, false);                                                                 \
+    *result = run_routine<name##_function>(call, ALL(VALUE, count, Wire));              \
   }
 
 // One plain symbol under the names of all four families, with a wrapper for each size of integer.
@@ -95,7 +95,7 @@
   FERRYBLAS_EXPORT_AS(scipy_##symbol##64_, symbol##_wide, blas)
 
 #define CBLAS(name, count, ...)                   \
-  static constinit route::Routine name##_routine; \
+  static constinit stats::Routine name##_routine; \
   constexpr auto name##_function = __VA_ARGS__;   \
   IN_EACH_FAMILY(PASS_ALL, cblas_##name, name, count, ByValue)
 #define VECTOR(name, count, ...)  \

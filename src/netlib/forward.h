@@ -1,7 +1,7 @@
 // Handing a call to the host BLAS.
 #pragma once
 
-#include "host/compute.h"
+#include "fallback/compute.h"
 #include "host/fortran.h"
 #include "netlib/call.h"
 #include "netlib/flags.h"
@@ -57,23 +57,23 @@ class Host {
   void position(Index n, Arguments... arguments) const {
     if (fortran() == nullptr) return ourselves();
     auto found = host::call_fortran<Index>(fortran(), n, arguments...);
-    if (!has_wide_integers(call_.family)) found = static_cast<int>(found);
+    if (!has_wide_integers(call_.scheme)) found = static_cast<int>(found);
     call_.result.position = std::clamp<Index>(found, 1, n) - 1;
   }
 
   // The host's CBLAS routine, for the conjugations that Fortran's flags cannot express. Complex
   // scalars are given by address.
-  bool has_cblas() const { return call_.link.cblas != nullptr; }
+  bool has_cblas() const { return call_.binding.cblas != nullptr; }
   template <class... Arguments>
   void cblas(Arguments... arguments) const {
     if (!has_cblas()) return ourselves();
     using Routine = void (*)(decltype(for_cblas(arguments))...);
-    reinterpret_cast<Routine>(call_.link.cblas.load())(for_cblas(arguments)...);
+    reinterpret_cast<Routine>(call_.binding.cblas.load())(for_cblas(arguments)...);
   }
 
  private:
-  const host::Library& library() const { return *call_.link.library; }
-  void* fortran() const { return call_.link.fortran.load(std::memory_order_relaxed); }
+  const host::Library& library() const { return *call_.binding.library; }
+  void* fortran() const { return call_.binding.fortran.load(std::memory_order_relaxed); }
 
   template <class Argument>
   static auto for_cblas(Argument argument) {
@@ -85,11 +85,11 @@ class Host {
   }
 
   [[gnu::noinline]] static void compute(Call& call, Describe describe) {
-    const host::Library& library = *call.link.library;
-    if constexpr (std::is_void_v<decltype(host::compute(library, describe()))>) {
-      host::compute(library, describe());
+    const host::Library& library = *call.binding.library;
+    if constexpr (std::is_void_v<decltype(fallback::compute(library, describe()))>) {
+      fallback::compute(library, describe());
     } else {
-      call.result = host::compute(library, describe());
+      call.result = fallback::compute(library, describe());
     }
   }
 

@@ -3,7 +3,7 @@
 // A host BLAS may unroll or thread a loop whose output has a zero increment, so those stay with us.
 #pragma once
 
-#include "host/strided_copy.h"
+#include "fallback/strided_copy.h"
 #include "netlib/dispatch.h"
 #include "netlib/views.h"
 #include "netlib/xerbla.h"
@@ -67,12 +67,13 @@ void copy(Call& call, Index n, const T* x, Index incx, T* y, Index incy) {
     if (incy == 0) return host.ourselves();
     constexpr Index size = sizeof(T);
     const auto by_host = [=] { host(n, x, incx, y, incy); };
-    if (!host::is_widely_strided(n, size * std::max(std::abs(incx), std::abs(incy)))) {
+    if (!fallback::is_widely_strided(n, size * std::max(std::abs(incx), std::abs(incy)))) {
       return by_host();
     }
     host.instead([&](const Library& library, const Elementwise<T>& views) {
-      host::copy_strided(library, {views.x.data, size * incx, views.y.data, size * incy, n, size},
-                         std::cref(by_host));
+      fallback::copy_strided(library,
+                             {views.x.data, size * incx, views.y.data, size * incy, n, size},
+                             std::cref(by_host));
     });
   });
 }

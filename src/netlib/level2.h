@@ -85,9 +85,9 @@ void symv(Call& call, Layout layout, Uplo uplo, Index n, T alpha, const T* a, In
     }
     const Uplo stored = by_columns(layout, uplo);
     if constexpr (type_of<T> == Type::s) {
-      if (stored == Uplo::lower && host::meets_flaw_in_ssymv(n) &&
+      if (stored == Uplo::lower && fallback::meets_flaw_in_ssymv(n) &&
           host.has(&host::Library::flawed_ssymv)) {
-        return host.instead(host::avoid_flawed_ssymv);
+        return host.instead(fallback::avoid_flawed_ssymv);
       }
     }
     host(stored, n, alpha, a, lda, x, incx, beta, y, incy);

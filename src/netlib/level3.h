@@ -29,7 +29,7 @@ void gemm(Call& call, Layout layout, Trans transa, Trans transb, Index m, Index 
                       beta, dense(layout, c, m, n, ldc)};
   };
   multiply(call, {m, n, k}, alpha, describe, [=](auto host) {
-    if (host::is_too_far_apart<T>(ldc) && is_small(Shape{m, n, k}, type_of<T>))
+    if (fallback::is_too_far_apart<T>(ldc) && is_small(Shape{m, n, k}, type_of<T>))
       return host.ourselves();
     if (layout == Layout::columns) {
       return host(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);

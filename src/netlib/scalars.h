@@ -4,12 +4,12 @@
 #include <cmath>
 #include <tuple>
 
-#include "host/compute.h"
+#include "fallback/compute.h"
 #include "netlib/call.h"
 
 namespace ferryblas::netlib {
 
-using host::Wide;
+using fallback::Wide;
 
 template <class T>
 Real<T> cabs1(Call& call, T z) {

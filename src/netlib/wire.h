@@ -94,16 +94,16 @@ template <auto function, class Result, class... Values>
 Result run_or_hand_back(Call& call, auto call_as_it_came, Values... values) {
   if constexpr (std::is_void_v<Result>) {
     run_routine<function>(call, values...);
-    if (call.is_handed_back) call_as_it_came(call.link.next);
+    if (call.is_handed_back) call_as_it_came(call.binding.next);
   } else {
     return static_cast<Result>(run_routine<function>(call, values...));  // none has a bad argument
   }
 }
 
 template <auto function, class... Values>
-[[gnu::flatten]] bool passes_as_it_came(route::Routine& routine, host::Link& link,
+[[gnu::flatten]] bool passes_as_it_came(stats::Routine& routine, interpose::Binding& binding,
                                         Values... values) {
-  Call rehearsal{{routine, nullptr, link, {}, false}, true};
+  Call rehearsal{{routine, nullptr, binding, {}, false}, true};
   function(rehearsal, values...);
   return rehearsal.passes_as_it_came;
 }

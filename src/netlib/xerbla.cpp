@@ -28,14 +28,14 @@ void print_complaint(std::string_view routine, int position, const char* detail 
           static_cast<int>(routine.size()), routine.data(), detail);
 }
 
-void* fortran_handler(host::Family family, const void* caller) {
-  return host::foreign_symbol(host::Symbol(family, "xerbla_").c_str(), caller, false);
+void* fortran_handler(host::SymbolScheme scheme, const void* caller) {
+  return foreign_symbol(host::Symbol(scheme, "xerbla_").c_str(), caller, false);
 }
 
 // MKL's takes other arguments.
 void* cblas_handler(const void* caller) {
-  void* handler = host::foreign_symbol("cblas_xerbla", caller, true);
-  return host::Module::holding(handler).find("MKL_Get_Max_Threads") == nullptr ? handler : nullptr;
+  void* handler = foreign_symbol("cblas_xerbla", caller, true);
+  return Module::holding(handler).find("MKL_Get_Max_Threads") == nullptr ? handler : nullptr;
 }
 
 // A handler may leave by longjmp, as R's does, so nothing here needs a destructor.
@@ -51,13 +51,13 @@ void tell_fortran_handler(void* handler, std::string_view routine, std::int64_t 
 }
 
 bool is_programs_own(const void* handler) {
-  return handler != nullptr && !host::lies_beside(handler, "cblas_dgemm") &&
-         !host::lies_beside(handler, "dgemm_");
+  return handler != nullptr && !lies_beside(handler, "cblas_dgemm") &&
+         !lies_beside(handler, "dgemm_");
 }
 
 // OpenBLAS sends CBLAS errors to xerbla_. It has a cblas_xerbla too, which would end the program.
 bool takes_cblas_errors(const void* handler) {
-  return is_programs_own(handler) || host::Module::holding(handler).find("openblas_get_config");
+  return is_programs_own(handler) || Module::holding(handler).find("openblas_get_config");
 }
 
 }  // namespace
@@ -65,17 +65,18 @@ bool takes_cblas_errors(const void* handler) {
 // We know the handlers of OpenBLAS and the reference. MKL's has other arguments, and BLIS's would
 // end the program where BLIS itself goes on.
 bool reports_for_itself(const route::Call& call) {
-  const host::Library* own = call.link.own;
+  const host::Library* own = call.binding.own;
   return !call.is_fortran && own != nullptr && !own->is_openblas() && !own->is_reference;
 }
 
 void report_bad_argument(const route::Call& call, int position) {
   RowMajorStrg = CBLAS_CallFromC = 0;
-  void* fortran = fortran_handler(call.family, call.link.caller);
+  void* fortran = fortran_handler(call.scheme, call.binding.caller);
   if (call.is_fortran) return tell_fortran_handler(fortran, call.name, position - 1);
 
-  const host::Symbol name(call.family, "cblas_", call.name);
-  void* cblas = call.family == host::Family::plain ? cblas_handler(call.link.caller) : nullptr;
+  const host::Symbol name(call.scheme, "cblas_", call.name);
+  void* cblas =
+      call.scheme == host::SymbolScheme::plain ? cblas_handler(call.binding.caller) : nullptr;
   if (cblas != nullptr && (is_programs_own(cblas) || !takes_cblas_errors(fortran))) {
     reinterpret_cast<CblasHandler>(cblas)(position, name.c_str(), "");
   } else if (fortran != nullptr) {
@@ -92,14 +93,14 @@ extern "C" [[gnu::visibility("default")]] void xerbla_(const char* routine, cons
   print_complaint(trimmed({routine, end}), *position);
 }
 
-FERRYBLAS_WRAPPER void xerbla_array__wrapper(host::Caller caller, const char* routine,
+FERRYBLAS_WRAPPER void xerbla_array__wrapper(interpose::Caller caller, const char* routine,
                                              const int* length, const int* position) {
-  tell_fortran_handler(fortran_handler(host::Family::plain, caller.link().caller),
+  tell_fortran_handler(fortran_handler(host::SymbolScheme::plain, caller.binding().caller),
                        trimmed({routine, routine + std::max(*length, 0)}), *position);
 }
 FERRYBLAS_EXPORT(xerbla_array_, helper)
 
-FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(host::Caller /*caller*/, int position,
+FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(interpose::Caller /*caller*/, int position,
                                             const char* routine, const char* format, ...) {
   std::array<char, 256> detail{};
   va_list arguments;
@@ -110,7 +111,7 @@ FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(host::Caller /*caller*/, int positio
 }
 FERRYBLAS_EXPORT(cblas_xerbla, helper)
 
-FERRYBLAS_WRAPPER int lsame__wrapper(host::Caller /*caller*/, const char* a, const char* b) {
+FERRYBLAS_WRAPPER int lsame__wrapper(interpose::Caller /*caller*/, const char* a, const char* b) {
   return upper_case(*a) == upper_case(*b) ? 1 : 0;
 }
 FERRYBLAS_EXPORT(lsame_, helper)

@@ -1,1 +1,1 @@
-add_layer(route ferryblas_host ferryblas_lapack ferryblas_stream)
+add_layer(route ferryblas_fallback ferryblas_interpose ferryblas_lapack ferryblas_stats ferryblas_stream)

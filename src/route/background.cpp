@@ -3,9 +3,9 @@
 #include <atomic>
 #include <system_error>
 
-#include "core/cores.h"
-#include "core/thread.h"
 #include "device/driver_use.h"
+#include "process/cores.h"
+#include "process/thread.h"
 #include "route/clock.h"
 
 namespace ferryblas::route::background {

@@ -1,7 +1,7 @@
 #include "route/built.h"
 
-#include "core/files.h"
 #include "core/text.h"
+#include "process/files.h"
 
 namespace ferryblas::route {
 namespace {

@@ -2,19 +2,19 @@
 
 #include <functional>
 
-#include "core/cores.h"
-#include "core/untouched.h"
-#include "device/driver_use.h"
+#include "device/decline.h"
 #include "device/failure.h"
-#include "host/compute.h"
+#include "fallback/compute.h"
 #include "lapack/arguments.h"
+#include "process/cores.h"
+#include "process/untouched.h"
+#include "route/call_cost.h"
 #include "route/clock.h"
 #include "route/device_state.h"
 #include "route/log.h"
 #include "route/plan.h"
 #include "route/shortcut.h"
 #include "route/survey.h"
-#include "route/work.h"
 #include "stream/stream.h"
 
 namespace ferryblas::route {
@@ -27,20 +27,21 @@ struct Ways {
   Task finish_on_host;
   // The host takes so much of a product's depth. The others then mean the rest, whose work this
   // gives.
-  std::function<Work(Index)> slab_on_host = {};
+  std::function<CallCost(Index)> slab_on_host = {};
 };
 
 // Null, or why the host had to finish the call.
-const char* try_device(const Call& call, const Work& work, const host::Library* library,
+const char* try_device(const Call& call, const CallCost& work, const host::Library* library,
                        const Ways& ways) {
-  const char* mishap = nullptr;
+  const char* fallback_reason = nullptr;
   try {
     const device::DriverUse use(/*is_last_resort=*/library == nullptr);
     const ThreadLimit limit(library != nullptr ? copy_thread_limit(*library) : 0);
+    const device::HostStandsBy host(library != nullptr);
     ways.on_device();
   } catch (const device::Unavailable& refusal) {
     if (library == nullptr) throw;
-    mishap = refusal.reason();
+    fallback_reason = refusal.reason();
   } catch (const lapack::InputLost&) {
     throw;
   } catch (const std::exception& failure) {
@@ -50,16 +51,17 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
                               error != nullptr && device::is_out_of_memory(*error);
     if (library == nullptr || !(nothing_fits || settings().on_error == OnError::host)) throw;
     if (!nothing_fits) note_device_failure(call.name, work.type, failure);
-    mishap = nothing_fits ? "device full" : "device failed";
+    fallback_reason = nothing_fits ? "device full" : "device failed";
   }
-  mishap != nullptr ? ways.finish_on_host() : note_device_success(work.type, work.kernels());
-  return mishap;
+  fallback_reason != nullptr ? ways.finish_on_host()
+                             : note_device_success(work.type, work.kernels());
+  return fallback_reason;
 }
 
-[[noreturn]] void throw_with_context(const Call& call, const Work& work, const Error& error,
+[[noreturn]] void throw_with_context(const Call& call, const CallCost& work, const Error& error,
                                      bool lacks_host) {
-  const host::Symbol symbol = call.is_fortran ? host::Symbol(call.family, call.name, "_")
-                                              : host::Symbol(call.family, "cblas_", call.name);
+  const host::Symbol symbol = call.is_fortran ? host::Symbol(call.scheme, call.name, "_")
+                                              : host::Symbol(call.scheme, "cblas_", call.name);
   std::string message = std::string(symbol.c_str()) + ": ";
   if (lacks_host && (error.status() == 0 || (work.effort && device::is_out_of_memory(error)))) {
     const std::string kind = work.effort ? "LAPACK" : "BLAS";
@@ -71,40 +73,40 @@ const char* try_device(const Call& call, const Work& work, const host::Library* 
   throw Error(message + error.what(), error.status());
 }
 
-void take_better_way(Call& call, Shape shape, const Work& work, const Ways& ways) {
-  const KeepErrno keep_errno;
+void take_better_way(Call& call, Shape shape, const CallCost& work, const Ways& ways) {
+  const ErrnoGuard errno_guard;
   device::precede_all_at_exit();
   bool lacks_host = false;
   try {
     call.routine.enlist(call.name);
-    const bool lacks_routine = work.effort && call.link.fortran == nullptr;
-    const host::Library* library = lacks_routine ? nullptr : call.link.bind();
+    const bool lacks_routine = work.effort && call.binding.fortran == nullptr;
+    const host::Library* library = lacks_routine ? nullptr : call.binding.bind();
     lacks_host = library == nullptr;
-    Work rest = work;
+    CallCost rest = work;
     std::optional<Plan> plan(std::in_place, call, shape, rest, library);
     const Index start = now();
     Index rest_start = start;
     while (plan->slab() > 0) {
-      const Work remainder = ways.slab_on_host(plan->slab());
+      const CallCost remainder = ways.slab_on_host(plan->slab());
       plan->learn(now() - rest_start);
       rest = remainder;
       plan.emplace(call, Shape{shape.m, shape.n, rest.depth}, rest, library);
       rest_start = now();
     }
     if (plan->route() == Route::host) ways.on_host();
-    const char* mishap =
+    const char* fallback_reason =
         plan->route() == Route::device ? try_device(call, rest, library, ways) : nullptr;
     const Index end = now();
     // A failure counts as the device's time, so that auto soon stops trying where nothing fits.
     plan->learn(end - rest_start);
-    const Route route = mishap == nullptr ? plan->route() : Route::host;
+    const Route route = fallback_reason == nullptr ? plan->route() : Route::host;
     call.routine.count(route, end - start, work.operations);
     if (settings().log == Log::silent) return;
     const bool is_handed_over = route == Route::device && rest.depth != work.depth;
-    const char* reason = mishap != nullptr ? mishap
-                         : is_handed_over  ? "handed over"
-                                           : plan->reason();
-    const KeepFloatAndDouble keep;
+    const char* reason = fallback_reason != nullptr ? fallback_reason
+                         : is_handed_over           ? "handed over"
+                                                    : plan->reason();
+    const FloatAndDoubleGuard keep;
     log_call(call, shape,
              {route, reason, end - start, work.operations,
               rest_start - start + plan->nanoseconds_on_host()});
@@ -136,7 +138,7 @@ bool is_all_of(const Elementwise<T>& whole, const Elementwise<T>& part) {
 template <class T>
 void compute_on_host(const Call& call, const Unfinished<T>& unfinished) {
   for (const auto& part : unfinished) {
-    std::visit([&](const auto& rest) { host::compute(*call.link.library, rest); }, part);
+    std::visit([&](const auto& rest) { fallback::compute(*call.binding.library, rest); }, part);
   }
 }
 
@@ -144,7 +146,9 @@ template <template <class> class Operation, class T>
 void route_operation(Call& call, Shape shape, Operation<T> operation, Task as_called) {
   bool is_cut = false;
   Unfinished<T> unfinished;
-  const auto on_host = [&] { is_cut ? host::compute(*call.link.library, operation) : as_called(); };
+  const auto on_host = [&] {
+    is_cut ? fallback::compute(*call.binding.library, operation) : as_called();
+  };
   const auto on_device = [&] { stream::run(operation, unfinished); };
   const auto finish = [&] {
     const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
@@ -154,13 +158,13 @@ void route_operation(Call& call, Shape shape, Operation<T> operation, Task as_ca
   };
   const auto slab_on_host = [&]([[maybe_unused]] Index depth) {
     if constexpr (std::is_same_v<Operation<T>, Product<T>>) {
-      host::compute(*call.link.library, operation.slab({0, depth}));
+      fallback::compute(*call.binding.library, operation.slab({0, depth}));
       operation = operation.slab({depth, operation.a.cols});
       is_cut = true;
     }
-    return work_of(operation);
+    return cost_of(operation);
   };
-  take_better_way(call, shape, work_of(operation),
+  take_better_way(call, shape, cost_of(operation),
                   {on_host, on_device, finish, std::cref(slab_on_host)});
 }
 
@@ -172,23 +176,23 @@ void route_operation(Call& call, Shape shape, const Batch<T>& batch, Task on_hos
   const auto finish = [&] {
     if (!rest) return on_host();
     compute_on_host(call, unfinished);
-    host::compute(*call.link.library, *rest);
+    fallback::compute(*call.binding.library, *rest);
   };
-  take_better_way(call, shape, work_of(batch), {on_host, on_device, finish});
+  take_better_way(call, shape, cost_of(batch), {on_host, on_device, finish});
 }
 
 template <class T>
 void route_operation(Call& call, Shape shape, const Reduction<T>& reduction, Task on_host) {
   const auto on_device = [&] { call.result = stream::run(reduction); };
-  take_better_way(call, shape, work_of(reduction), {on_host, on_device, on_host});
+  take_better_way(call, shape, cost_of(reduction), {on_host, on_device, on_host});
 }
 
 bool has_shortcut(const Call& call, Shape shape) {
-  return call.may_skip_routing() && Shortcut(call.link, shape).take();
+  return call.may_skip_routing() && Shortcut(call.binding, shape).take();
 }
 
 void take_shortcut(const Call& call, Index operations, Task on_host) {
-  const KeepErrno keep_errno;
+  const ErrnoGuard errno_guard;
   const Index start = now();
   on_host();
   call.routine.count(Route::host, now() - start, operations);
@@ -198,11 +202,11 @@ void take_shortcut(const Call& call, Index operations, Task on_host) {
 
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  if (has_shortcut(call, shape)) return take_shortcut(call, work_of(operation).operations, on_host);
+  if (has_shortcut(call, shape)) return take_shortcut(call, cost_of(operation).operations, on_host);
   route_operation(call, shape, operation, on_host);
 }
 
-void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task on_device) {
+void route_solver(Call& call, Shape shape, const CallCost& work, Task on_host, Task on_device) {
   if (has_shortcut(call, shape)) return take_shortcut(call, work.operations, on_host);
   take_better_way(call, shape, work, {on_host, on_device, on_host});
 }

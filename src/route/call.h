@@ -3,12 +3,15 @@
 
 #include "core/operation.h"
 #include "core/settings.h"
-#include "host/link.h"
-#include "route/routine.h"
+#include "interpose/binding.h"
+#include "stats/routine.h"
 
 namespace ferryblas::route {
 
-struct Work;
+using stats::Route;
+using stats::Routine;
+
+struct CallCost;
 
 // The extents as the caller gave them. Level 1 has only m, and only level 3 has k. For a band
 // matrix, n is the number of diagonals. In LAPACK, k counts the right-hand sides.
@@ -32,15 +35,15 @@ constexpr bool is_small_solver(Shape shape, Type type) {
 struct Call {
   Routine& routine;
   const char* name;  // "dgemm"
-  host::Link& link;
-  host::Family family;
+  interpose::Binding& binding;
+  host::SymbolScheme scheme;
   bool is_fortran;
   bool is_routed = false;  // not if its arguments were bad, or it had nothing to multiply
   Reduced result = {};
 
   // Whether a small call may go straight to the host BLAS.
   bool may_skip_routing() const {
-    return small_calls_go_straight() && link.library.load(std::memory_order_acquire);
+    return small_calls_go_straight() && binding.library.load(std::memory_order_acquire);
   }
 };
 
@@ -60,11 +63,11 @@ class Task {
 };
 
 // Does the call on the better route, and counts and logs it. `on_host` is the same work as
-// `operation`, done by the library in the call's link. A reduction sets the call's result.
+// `operation`, done by the library in the call's binding. A reduction sets the call's result.
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host);
 
 // The same for a LAPACK routine. If the device cannot finish it, the host starts again.
-void route_solver(Call& call, Shape shape, const Work& work, Task on_host, Task on_device);
+void route_solver(Call& call, Shape shape, const CallCost& work, Task on_host, Task on_device);
 
 }  // namespace ferryblas::route

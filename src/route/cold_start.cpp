@@ -4,13 +4,13 @@
 #include <cmath>
 #include <mutex>
 
-#include "core/cores.h"
 #include "core/keep_first.h"
-#include "core/seats.h"
+#include "core/registry.h"
 #include "core/settings.h"
 #include "device/driver_scope.h"
 #include "device/driver_use.h"
-#include "host/registry.h"
+#include "process/cores.h"
+#include "process/seats.h"
 #include "route/background.h"
 #include "route/built.h"
 #include "route/clock.h"
@@ -46,11 +46,11 @@ constexpr double openings_to_doubt_the_cache = 20;
 
 constinit std::mutex opening;
 
-double saving(const Work& work, double host, const Survey& survey) {
+double saving(const CallCost& work, double host, const Survey& survey) {
   return survey.has_gpu ? std::max(0.0, host - device_seconds(work, survey.machine)) : 0;
 }
 
-Kernels missing_for(const Work& work) { return work.kernels() & ~warm_kernels(work.type); }
+Kernels missing_for(const CallCost& work) { return work.kernels() & ~warm_kernels(work.type); }
 
 }  // namespace
 
@@ -60,7 +60,7 @@ ColdStart& ColdStart::of(const host::Library& library, Type type) {
     std::string device;
     std::array<ColdStart, 4> by_type{};
   };
-  static constinit host::Registry<Pair> pairs;
+  static constinit Registry<Pair> pairs;
   const std::string& device = settings().device;
   const auto is_wanted = [&](const Pair& p) { return p.library == &library && p.device == device; };
   const auto make = [&] { return Pair{&library, device}; };
@@ -84,31 +84,31 @@ const Survey& ColdStart::survey(const host::Library& library, Type type) {
   return current();
 }
 
-bool ColdStart::is_over(const Work& work) const {
+bool ColdStart::is_over(const CallCost& work) const {
   return measured_ != nullptr && (!current().has_gpu || missing_for(work) == 0);
 }
 
 // A narrow lead may be the model's error, so it takes a long run of such calls to open the device.
 // The model is surest of long calls, at rates that were measured.
-double ColdStart::likely_saving(const Work& work, double host) const {
+double ColdStart::likely_saving(const CallCost& work, double host) const {
   const double whole = saving(work, host, current()), device = host - whole;
   const bool is_measured = measured_ != nullptr || beliefs_.load()->recalled;
   const double error = is_measured ? std::min(device, 0.001 + device / 8) : device;
   return std::max(whole - error, whole / 20);
 }
 
-void ColdStart::forgo(const Work& work, double host, double calls) {
+void ColdStart::forgo(const CallCost& work, double host, double calls) {
   const double likely = calls * likely_saving(work, host);
   forgone_[work.is_level3] += likely;
   forgone_by_guess_ += calls * saving(work, host, beliefs_.load()->guessed);
   credit(work, likely);
 }
 
-void ColdStart::credit(const Work& work, double saved) const {
+void ColdStart::credit(const CallCost& work, double saved) const {
   head_start::credit(work, saved / current().opening);
 }
 
-double ColdStart::urgency(const Work& work, double expected) const {
+double ColdStart::urgency(const CallCost& work, double expected) const {
   const double cost = is_device_open() ? std::min(seconds_to_wait(work), measuring)
                                        : share_of_an_opening_at_stake * current().opening;
   const double next = likely_saving(work, expected);
@@ -118,14 +118,14 @@ double ColdStart::urgency(const Work& work, double expected) const {
                     -failures_);
 }
 
-double ColdStart::sure_claim(const Work& work, double expected) const {
+double ColdStart::sure_claim(const CallCost& work, double expected) const {
   const double turn = share_of_an_opening_in_turn * current().opening;
   return std::ldexp(likely_saving(work, expected) / turn, -failures_);
 }
 
 // The compiler holds up a host that works on many threads, and a program that ends soon afterwards
 // never makes that good. Only a long product, which can be handed over, is worth that risk early.
-bool ColdStart::is_compiling_due(const Work& work, double expected, double company) {
+bool ColdStart::is_compiling_due(const CallCost& work, double expected, double company) {
   const auto seat = static_cast<double>(seat_taken());
   if (seat > 0 && to_compile(work) != 0) on_disk_ = kernels_on_disk(work.type);
   const double whole = compiling * std::popcount(to_compile(work));
@@ -145,9 +145,9 @@ void ColdStart::learn_host(const host::Library& library, Type type) {
   keep_first(with_timed_host_, informed);
 }
 
-Kernels ColdStart::to_compile(const Work& work) const { return missing_for(work) & ~on_disk_; }
+Kernels ColdStart::to_compile(const CallCost& work) const { return missing_for(work) & ~on_disk_; }
 
-double ColdStart::seconds_to_wait(const Work& work) const {
+double ColdStart::seconds_to_wait(const CallCost& work) const {
   const Survey& known = current();
   double wait =
       compiling * std::popcount(to_compile(work)) + loading * std::popcount(missing_for(work));
@@ -158,14 +158,14 @@ double ColdStart::seconds_to_wait(const Work& work) const {
   return wait;
 }
 
-bool ColdStart::is_worth_waiting(const Work& work, double expected) const {
+bool ColdStart::is_worth_waiting(const CallCost& work, double expected) const {
   double margin = is_wait_known(work) ? 1 : margin_for_a_guess;
   if (work.effort && background::is_making(missing_for(work)) && current().machine.host_threads > 1)
     margin = 1 / slowdown_in_lockstep;
   return margin * seconds_to_wait(work) < saving(work, expected, current());
 }
 
-bool ColdStart::is_wait_known(const Work& work) const {
+bool ColdStart::is_wait_known(const CallCost& work) const {
   return to_compile(work) == 0 && (is_device_open() || !has_rivals());
 }
 
@@ -222,7 +222,7 @@ bool ColdStart::attempt(Steps steps) {
 }
 
 // The host BLAS may be unloaded meanwhile, so the thread does without it.
-void ColdStart::start_in_background(const host::Library& library, const Work& work) {
+void ColdStart::start_in_background(const host::Library& library, const CallCost& work) {
   const auto prepare = [this, type = work.type, needed = work.kernels()] {
     attempt([&] {
       const device::DriverUse use;

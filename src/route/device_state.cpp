@@ -6,10 +6,10 @@
 #include <atomic>
 #include <cstdio>
 
+#include "core/registry.h"
 #include "core/settings.h"
 #include "device/catalog.h"
 #include "device/driver_use.h"
-#include "host/registry.h"
 #include "route/built.h"
 
 namespace ferryblas::route {
@@ -31,7 +31,7 @@ struct State {
 };
 
 State& state() {
-  static constinit host::Registry<State> states;
+  static constinit Registry<State> states;
   const std::string& setting = settings().device;
   return states.find_or_add([&](const State& known) { return known.setting == setting; },
                             [&] { return State{setting}; });

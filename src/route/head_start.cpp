@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/command.h"
-#include "core/files.h"
-#include "core/fork.h"
 #include "core/keep_first.h"
-#include "core/seats.h"
 #include "core/settings.h"
-#include "core/untouched.h"
-#include "host/image.h"
+#include "process/command.h"
+#include "process/files.h"
+#include "process/fork.h"
+#include "process/image.h"
+#include "process/seats.h"
+#include "process/untouched.h"
 #include "route/clock.h"
 #include "route/cold_start.h"
 #include "route/device_state.h"
@@ -43,7 +43,7 @@ std::size_t digest(std::string_view text) { return std::hash<std::string_view>{}
 
 std::size_t digest_of_libraries() {
   std::size_t sum = 0;
-  host::Image::for_each([&](const host::Image& image) { sum += digest(image.path()); });
+  Image::for_each([&](const Image& image) { sum += digest(image.path()); });
   return sum;
 }
 
@@ -91,7 +91,7 @@ class Run {
                            digest(settings().device)});
   }
 
-  void credit(const Work& work, double openings) {
+  void credit(const CallCost& work, double openings) {
     std::atomic<Kernels>& wanted = kernels_[static_cast<int>(work.type)];
     if ((work.kernels() & ~wanted) != 0) {
       wanted |= work.kernels();
@@ -161,8 +161,8 @@ constinit std::atomic<bool> has_called{false};
 void look(bool begins_the_run) {
   static constinit std::atomic<bool> has_begun{false};
   if (!begins_the_run && this_run == nullptr) return;
-  const KeepErrno keep_errno;
-  const KeepFloatingPoint keep_floating_point;
+  const ErrnoGuard errno_guard;
+  const FloatingPointGuard floating_point_guard;
   if (!has_begun.exchange(true)) {
     const ForkDeferred deferred;
     this_run = new Run;
@@ -182,7 +182,7 @@ void note_opening() {
   if (Run* run = this_run) run->note_opening();
 }
 
-void credit(const Work& work, double openings) {
+void credit(const CallCost& work, double openings) {
   Run* run = this_run;
   if (run != nullptr && work.is_level3 && openings > 0) run->credit(work, openings);
 }

@@ -6,7 +6,7 @@
 // changed which GPUs are visible.
 #pragma once
 
-#include "route/work.h"
+#include "route/call_cost.h"
 
 namespace ferryblas::route::head_start {
 
@@ -21,6 +21,6 @@ void note_opening();
 
 // The device has saved a call this share of an opening, or would have. A whole one earns the next
 // run its head start.
-void credit(const Work& work, double openings);
+void credit(const CallCost& work, double openings);
 
 }  // namespace ferryblas::route::head_start

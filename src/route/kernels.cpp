@@ -1,6 +1,6 @@
 #include "route/kernels.h"
 
-#include "lapack/eigen.h"
+#include "lapack/eigen/eigen.h"
 #include "lapack/orthogonal.h"
 #include "lapack/solvers.h"
 #include "stream/stream.h"

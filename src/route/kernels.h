@@ -1,27 +1,13 @@
-// The device's kernels, in the sets in which calls need them.
+// Building the device's kernels ahead of the calls that need them.
 #pragma once
 
-#include <array>
-
-#include "core/scalar.h"
+#include "lapack/kernel_sets.h"
 
 namespace ferryblas::route {
 
-using Kernels = unsigned;
-using KernelsByType = std::array<Kernels, 4>;
-
-namespace kernels {
-inline constexpr Kernels vectors = 1;  // levels 1 and 2
-inline constexpr Kernels product = 2;
-inline constexpr Kernels triangle = 4;
-inline constexpr Kernels lu = 8;
-inline constexpr Kernels cholesky = 16;
-inline constexpr Kernels qr = 32;
-inline constexpr Kernels eigen = 64;
-inline constexpr Kernels svd = 128;
-inline constexpr Kernels batch = 256;
-inline constexpr Kernels all = 511;
-}  // namespace kernels
+using lapack::Kernels;
+using lapack::KernelsByType;
+namespace kernels = lapack::kernels;
 
 // Has them built, by making a small call for each set. Nothing else is sure to take just the
 // kernels that a real one will.

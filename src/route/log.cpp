@@ -7,11 +7,11 @@
 
 #include <cerrno>
 
-#include "core/summary.h"
-#include "core/untouched.h"
-#include "host/services.h"
+#include "interpose/services.h"
+#include "process/untouched.h"
 #include "route/clock.h"
 #include "route/device_state.h"
+#include "stats/summary.h"
 #include "stream/stream.h"
 
 namespace ferryblas::route {
@@ -86,10 +86,10 @@ class OwnLedger {
 
 // Runs after the program's own exit handlers, so their calls are in it.
 [[gnu::destructor]] void close_ledger() {
-  const std::vector<host::Service> services = host::services();
+  const std::vector<interpose::Service> services = interpose::services();
   if ((!OwnLedger::exists() && services.empty()) || settings().log != Log::summary) return;
   std::string hosts;
-  for (const host::Service& service : services) hosts += service.line();
+  for (const interpose::Service& service : services) hosts += service.line();
   OwnLedger& ledger = OwnLedger::get();
   ledger.note_device();  // it may have been opened, and taken no call
   ledger.close_with(hosts);
@@ -131,7 +131,7 @@ void log_call(const Call& call, Shape shape, const Outcome& outcome) {
 
 void log_settled_call(const Call& call) {
   if (settings().log == Log::silent) return;
-  const KeepErrno keep_errno;
+  const ErrnoGuard errno_guard;
   tell_launcher_once();
   if (settings().log != Log::calls) return;
   dprintf(STDERR_FILENO, "ferryblas: %s - settled (nothing to route) 0.000 ms\n", call.name);

@@ -10,9 +10,9 @@ constexpr Index tile = 128;  // of the output, for each compute unit
 double real(Index x) { return static_cast<double>(x); }
 
 // The output is read and written, on either route.
-double host_traffic(const Work& work) { return real(work.bytes_in + 2 * work.bytes_out); }
+double host_traffic(const CallCost& work) { return real(work.bytes_in + 2 * work.bytes_out); }
 
-double device_arithmetic(const Work& work, const Machine& machine) {
+double device_arithmetic(const CallCost& work, const Machine& machine) {
   const double at_full_rate = real(work.operations) / machine.device.multiply;
   if (!work.is_level3) return at_full_rate;
   const double tiles = real(work.outputs() * ceil_div(work.rows, tile) * ceil_div(work.cols, tile));
@@ -26,7 +26,7 @@ double operations(Type type, Index terms) {
 double bytes_of(Type type, Index elements) { return real(size_of(type)) * real(elements); }
 
 // The constants fit OpenBLAS on 1 and on 16 cores.
-double host_seconds(Type type, const Effort& effort, const Machine& machine) {
+double host_seconds(Type type, const SolverCost& effort, const Machine& machine) {
   constexpr double lone_reader = 6e9;
   const double threads = machine.host_threads;
   const double order = std::cbrt(3 * real(effort.factor_terms) + 1);
@@ -40,7 +40,7 @@ double host_seconds(Type type, const Effort& effort, const Machine& machine) {
 
 // A solver's stages follow each other, and its products are thinner than the measured one. A
 // device's memory is about as fast as it has compute units.
-double device_seconds(Type type, const Effort& effort, const Machine& machine) {
+double device_seconds(Type type, const SolverCost& effort, const Machine& machine) {
   const stream::Rates& rates = machine.device;
   const Index terms = effort.factor_terms + effort.product_terms + effort.extra_device_terms;
   return 3 * rates.latency + 1e-9 * real(effort.device_nanoseconds) +
@@ -70,7 +70,7 @@ double host_efficiency(double terms, double threads) {
   return order / (order + 50 * std::sqrt(threads));
 }
 
-double host_seconds(const Work& work, const Machine& machine) {
+double host_seconds(const CallCost& work, const Machine& machine) {
   if (work.effort) return host_seconds(work.type, *work.effort, machine);
   // Our copy threads both read and write, so memory delivers twice their rate to enough readers.
   constexpr double bandwidth_of_a_core = 12e9;
@@ -85,7 +85,7 @@ double host_seconds(const Work& work, const Machine& machine) {
 
 // The stages overlap, but for filling and draining the pipeline. That is all of a call of a few
 // megabytes, and a fifth of the lesser stages in a very large one.
-double device_seconds(const Work& work, const Machine& machine) {
+double device_seconds(const CallCost& work, const Machine& machine) {
   if (work.effort) return device_seconds(work.type, *work.effort, machine);
   const stream::Rates& rates = machine.device;
   const double bytes = real(work.bytes_in + work.bytes_out);
@@ -98,16 +98,17 @@ double device_seconds(const Work& work, const Machine& machine) {
   return round_trips * rates.latency + longest + exposed * others;
 }
 
-Work work_of_gemm(Type type, Index m, Index n, Index k) {
+CallCost cost_of_gemm(Type type, Index m, Index n, Index k) {
   return with_type(type, [&]<class T>(T zero) {
-    return work_of(Product<T>{T{1}, {nullptr, m, k}, {nullptr, k, n}, zero, {nullptr, m, n}});
+    return cost_of(Product<T>{T{1}, {nullptr, m, k}, {nullptr, k, n}, zero, {nullptr, m, n}});
   });
 }
 
-std::optional<Index> winning_order(Type type, const Machine& machine, SquareEffort solver) {
+std::optional<Index> winning_order(Type type, const Machine& machine, SquareCost solver) {
   std::optional<Index> order;
   for (Index n = 16384; n > 0; n -= 32) {
-    const Work work = solver != nullptr ? work_of(type, solver(n)) : work_of_gemm(type, n, n, n);
+    const CallCost work =
+        solver != nullptr ? cost_of(type, solver(n)) : cost_of_gemm(type, n, n, n);
     if (device_seconds(work, machine) >= host_seconds(work, machine)) break;
     order = n;
   }

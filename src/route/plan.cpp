@@ -1,15 +1,15 @@
 #include "route/plan.h"
 
-#include "core/lingering.h"
-#include "core/seats.h"
-#include "core/untouched.h"
 #include "ferryblas_error.h"
+#include "process/idle_spin.h"
+#include "process/seats.h"
+#include "process/untouched.h"
 #include "route/call_class.h"
 #include "route/clock.h"
 #include "route/cold_start.h"
 #include "route/device_state.h"
-#include "route/experience.h"
 #include "route/head_start.h"
+#include "route/timing_history.h"
 #include "runtime/context.h"
 
 namespace ferryblas::route {
@@ -31,7 +31,7 @@ double seconds_to_wait() { return calls_queued > 0 ? in_seconds(std::abs(queue_e
 
 // How much of its depth the host takes of a call before the device is asked for again, or 0 if the
 // call is not worth cutting. A shallower slab would slow the host.
-Index slab_of(const Work& work, double seconds_on_host) {
+Index slab_of(const CallCost& work, double seconds_on_host) {
   constexpr Index shallowest = 512;
   constexpr double seconds = 0.05;
   const auto depth = static_cast<double>(work.depth) * std::min(seconds / seconds_on_host, 1.0);
@@ -43,8 +43,8 @@ Index whole_claim(double claim) { return static_cast<Index>(std::min(claim, 1e6)
 
 }  // namespace
 
-Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library* library)
-    : work_(work), shortcut_(call.link, shape) {
+Plan::Plan(const Call& call, Shape shape, const CallCost& work, const host::Library* library)
+    : work_(work), shortcut_(call.binding, shape) {
   const Settings& chosen = settings();
   if (library != nullptr && chosen.mode == Mode::automatic) head_start::note_call();
   if (library == nullptr) {
@@ -63,12 +63,12 @@ Plan::Plan(const Call& call, Shape shape, const Work& work, const host::Library*
   } else if (chosen.mode == Mode::device) {
     verdict_ = claim_device() ? Verdict{Route::device, "mode"} : forked_child;
   } else {
-    const KeepFloatAndDouble keep;
+    const FloatAndDoubleGuard keep;
     verdict_ = weigh(call, shape, *library);
     const int company = ++calls_under_way;
     if (company > most_under_way) most_under_way = company;
     // Another call may need our threads, and so may the next copy.
-    if (company == 1 && route() == Route::host && work.operations > 0) end_lingering();
+    if (company == 1 && route() == Route::host && work.operations > 0) end_idle_spins();
   }
 }
 
@@ -85,12 +85,12 @@ void Plan::consult_model(const Call& call, Shape shape, const host::Library& lib
   const Machine machine = with_threads(survey.machine, threads, copies_follow);
   modelled_ = {host_seconds(work_, machine), device_seconds(work_, machine)};
   // What was learnt holds for as long as the model has the same rates.
-  experience_ = &Experience::of(class_key({reinterpret_cast<std::uintptr_t>(&call.routine),
-                                           reinterpret_cast<std::uintptr_t>(cold_start_),
-                                           std::bit_cast<std::uint64_t>(machine.host_multiply),
-                                           std::bit_cast<std::uint64_t>(machine.device.multiply),
-                                           static_cast<std::uint64_t>(threads), work_.variant},
-                                          shape));
+  experience_ = &TimingHistory::of(class_key({reinterpret_cast<std::uintptr_t>(&call.routine),
+                                              reinterpret_cast<std::uintptr_t>(cold_start_),
+                                              std::bit_cast<std::uint64_t>(machine.host_multiply),
+                                              std::bit_cast<std::uint64_t>(machine.device.multiply),
+                                              static_cast<std::uint64_t>(threads), work_.variant},
+                                             shape));
 }
 
 // The verdict, unless the call has waited for the device.
@@ -107,7 +107,7 @@ std::optional<Plan::Verdict> Plan::warm_up(const Call& call, Shape shape,
   if (urgency < 1) return stay_on_host("cold start");
   if (!claim_device()) return forked_child;
 
-  const KeepFloatingPoint keep;
+  const FloatingPointGuard keep;
   // The more processes have the GPU or want it, the more another must stand to gain.
   if (!is_device_open()) {
     if (!take_seat(whole_claim(urgency), whole_claim(cold_start.sure_claim(work_, expected()))))
@@ -175,7 +175,7 @@ Index Plan::nanoseconds_on_host() const {
 
 void Plan::learn(Index nanoseconds) const {
   if (experience_ == nullptr) return;
-  const KeepFloatAndDouble keep;
+  const FloatAndDoubleGuard keep;
   record(nanoseconds);
 }
 

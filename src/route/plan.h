@@ -2,20 +2,20 @@
 #pragma once
 
 #include "route/call.h"
+#include "route/call_cost.h"
 #include "route/shortcut.h"
-#include "route/work.h"
 
 namespace ferryblas::route {
 
 class ColdStart;
-class Experience;
+class TimingHistory;
 
 // Lives from the choice until the call is over. Leaves the floating-point flags alone.
 class Plan {
  public:
   // May open the device, or have it opened. Throws an Error if no route is left. `library` may be
   // null.
-  Plan(const Call& call, Shape shape, const Work& work, const host::Library* library);
+  Plan(const Call& call, Shape shape, const CallCost& work, const host::Library* library);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan();
@@ -48,13 +48,13 @@ class Plan {
   Verdict compare_routes();
   bool earns_shortcut(double seconds_on_host) const;
 
-  const Work& work_;
+  const CallCost& work_;
   Shortcut shortcut_;
   ColdStart* cold_start_ = nullptr;  // of a call that was weighed
   bool is_forgone_ = false;          // the device, for not being ready
   const host::Library* start_afterwards_ = nullptr;
   Index slab_ = 0;
-  Experience* experience_ = nullptr;
+  TimingHistory* experience_ = nullptr;
   std::array<double, 2> modelled_{};  // seconds, by Route
   bool is_queued_ = false;
   Verdict verdict_{};

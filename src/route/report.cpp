@@ -25,7 +25,7 @@ void open_device(Type type) {
   prepare_device(type);
 }
 
-std::optional<Index> order_from_which_gpu_wins(Type type, SquareEffort solver) {
+std::optional<Index> order_from_which_gpu_wins(Type type, SquareCost solver) {
   const host::Library* library = host_blas();
   if (library == nullptr) return std::nullopt;
   claim_device_or_throw();

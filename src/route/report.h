@@ -5,7 +5,7 @@
 
 #include "core/settings.h"
 #include "host/installed.h"
-#include "route/effort.h"
+#include "route/call_cost.h"
 
 namespace ferryblas::route {
 
@@ -19,12 +19,13 @@ void open_device(Type type);
 
 // The host of a caller that has no BLAS of its own. Null if there is none.
 inline const host::Library* host_blas() {
-  return settings().forbids_host_blas() ? nullptr : host::default_library(host::Family::plain);
+  return settings().forbids_host_blas() ? nullptr
+                                        : host::default_library(host::SymbolScheme::plain);
 }
 
 // Measures both routes, and gives the order from which auto expects the GPU to win a square gemm,
 // or `solver`. Nothing if it never does, or there is no GPU for `type`, or no host BLAS to compare
 // with.
-std::optional<Index> order_from_which_gpu_wins(Type type, SquareEffort solver = nullptr);
+std::optional<Index> order_from_which_gpu_wins(Type type, SquareCost solver = nullptr);
 
 }  // namespace ferryblas::route

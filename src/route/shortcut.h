@@ -22,8 +22,8 @@ class Shortcut {
     return host < 300e-6 && host < 2 * device;
   }
 
-  Shortcut(const host::Link& link, Shape shape)
-      : tag_(class_key({reinterpret_cast<std::uintptr_t>(&link)}, shape) & ~calls_granted) {}
+  Shortcut(const interpose::Binding& binding, Shape shape)
+      : tag_(class_key({reinterpret_cast<std::uintptr_t>(&binding)}, shape) & ~calls_granted) {}
 
   void grant() const { slot() = tag_ | calls_granted; }
 

@@ -6,14 +6,14 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/cores.h"
-#include "core/files.h"
-#include "core/node.h"
+#include "core/registry.h"
 #include "core/settings.h"
 #include "device/opening.h"
+#include "fallback/compute.h"
 #include "ferryblas_error.h"
-#include "host/compute.h"
-#include "host/registry.h"
+#include "process/cores.h"
+#include "process/files.h"
+#include "process/node.h"
 #include "route/clock.h"
 #include "route/device_state.h"
 
@@ -40,12 +40,12 @@ double time_products(const host::Library& library, T zero) {
     best = std::numeric_limits<double>::infinity();
     for (int repeat = 0; repeat < 3; ++repeat) {
       const Index start = now();
-      host::compute(library, product);
+      fallback::compute(library, product);
       best = std::min(best, in_seconds(now() - start));
     }
     const double efficiency =
         host_efficiency(static_cast<double>(n * n * n), static_cast<double>(library.threads()));
-    rate = std::max(rate, static_cast<double>(work_of(product).operations) / best / efficiency);
+    rate = std::max(rate, static_cast<double>(cost_of(product).operations) / best / efficiency);
   }
   return rate;
 }
@@ -68,7 +68,7 @@ const stream::Rates& device_rates(const device::Description* gpu, Type type) {
     Type type;
     stream::Rates rates;
   };
-  static constinit host::Registry<Measured> known;
+  static constinit Registry<Measured> known;
   const auto is_wanted = [&](const Measured& m) { return m.gpu == gpu && m.type == type; };
   return known.find_or_add(is_wanted,
                            [&] {

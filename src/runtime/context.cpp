@@ -2,12 +2,12 @@
 
 #include <system_error>
 
-#include "core/cores.h"
-#include "core/node.h"
 #include "core/settings.h"
-#include "core/thread.h"
 #include "device/driver_use.h"
 #include "device/opening.h"
+#include "process/cores.h"
+#include "process/node.h"
+#include "process/thread.h"
 #include "tuning/profile.h"
 
 namespace ferryblas::runtime {

@@ -7,9 +7,9 @@
 #include <cfenv>
 #include <system_error>
 
-#include "core/cores.h"
-#include "core/lingering.h"
-#include "core/thread.h"
+#include "process/cores.h"
+#include "process/idle_spin.h"
+#include "process/thread.h"
 
 namespace ferryblas::runtime {
 
@@ -112,10 +112,10 @@ void CopyThreads::wake(int count) {
 
 void CopyThreads::work_until_idle(int number) {
   using Clock = std::chrono::steady_clock;
-  const Lingering lingering;
+  const IdleSpin idle_spin;
   auto busy = Clock::now();
   const auto expects_work = [&] {
-    return Clock::now() - busy <= patience_ && !Lingering::is_over();
+    return Clock::now() - busy <= patience_ && !IdleSpin::is_over();
   };
   while (number < employed_ && (expects_work() || has_work())) {
     if (help()) {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/pages.h"
+#include "process/pages.h"
 
 namespace ferryblas::runtime {
 

@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/thread.h"
+#include "process/thread.h"
 
 namespace ferryblas::runtime {
 namespace {

@@ -1,6 +1,6 @@
 #include "tuning/contest.h"
 
-#include "core/files.h"
+#include "process/files.h"
 
 namespace ferryblas::tuning {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/files.h"
 #include "core/text.h"
 #include "ferryblas_error.h"
+#include "process/files.h"
 
 namespace ferryblas::tuning {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/cores.h"
+#include "process/cores.h"
 
 #include <fstream>
 #include <map>

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <map>
 
-#include "core/cores.h"
-#include "core/node.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"
+#include "process/cores.h"
+#include "process/node.h"
 #include "support/catch.h"
 
 namespace ferryblas::device {

@@ -8,7 +8,7 @@ import pytest
 from harness import FERRYBLAS, ROOT, run
 from posing import posing_as
 
-KERNELS = ROOT / "src/kernels"
+KERNELS = {path.stem: path for path in (ROOT / "src").rglob("*.cl")}
 CLANG = [
     "clang",
     "-xcl",
@@ -40,7 +40,7 @@ def test_the_report_names_the_driver_and_each_check(checked):
 
 
 def test_it_runs_every_kernel(checked):
-    sources = "".join(path.read_text() for path in KERNELS.glob("*.cl"))
+    sources = "".join(path.read_text() for path in KERNELS.values())
     kernels = re.findall(r"^(?:GROUP_KERNEL|kernel .*)\s+void (\w+)", sources, re.MULTILINE)
     assert checked[1] == set(kernels)
 
@@ -72,7 +72,7 @@ def compile_for(target, options, source):
 
 def level3(multiply):
     files = ["scalar", "packed", multiply, "pack"]
-    return "".join((KERNELS / f"{name}.cl").read_text() for name in files)
+    return "".join(KERNELS[name].read_text() for name in files)
 
 
 def test_the_portable_kernels_compile_for_amd(checked):

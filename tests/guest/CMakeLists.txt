@@ -38,7 +38,8 @@ add_library(guest_catch OBJECT EXCLUDE_FROM_ALL programs/catch.cpp)
 # no LAPACK, so that layer is linked as it is.
 function(add_sanitized_test name sanitizers)
   set(program test_guest_${name})
-  set(patterns core device tuning runtime resident stream host route netlib)
+  set(patterns core process stats device tuning runtime resident stream host interpose fallback route
+               netlib api)
   list(TRANSFORM patterns REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0/*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns} support/shim.cpp)
   list(FILTER sources EXCLUDE REGEX "/(python|thread_controls)\\.cpp$")

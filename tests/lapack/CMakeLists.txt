@@ -27,16 +27,16 @@ add_command_test(lapack_fuzz_long COMMAND ${fuzz} --seed 1000000 --seconds 600 -
                  ENVIRONMENT ${python_environment} ${on_device} LABELS long)
 
 # Oclgrind's time grows with the size of the work-groups.
-set(kernels cholesky elements lu lu_strip)
-list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
+set(kernels kernels/elements lapack/cholesky/cholesky lapack/lu/lu lapack/lu/lu_strip)
+list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0.cl)
 set(simulate ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} -- ${fuzz})
 set(in_simulator ${python_environment} ${on_device} FERRYBLAS_DEVICE=)
 add_command_test(lapack_oclgrind COMMAND ${simulate} --only gesv potrf trtri trcon --types s --sizes 19
                  ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
 add_command_test(lapack_oclgrind_eigen
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh
-                         ${PROJECT_SOURCE_DIR}/src/kernels/hetrd.cl
-                         ${PROJECT_SOURCE_DIR}/src/kernels/stedc.cl
+                         ${PROJECT_SOURCE_DIR}/src/lapack/eigen/hetrd.cl
+                         ${PROJECT_SOURCE_DIR}/src/lapack/eigen/stedc.cl
                          -- ${fuzz} --only syevd --types c --sizes 5
                  ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
 add_command_test(lapack_oclgrind_long COMMAND ${simulate} --types d c --sizes 2 35
@@ -53,8 +53,8 @@ add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LA
 add_command_test(lapack_testers_QR_LS COMMAND ${testers} --suites QR LS)
 add_command_test(lapack_testers_SVD COMMAND ${testers} --suites SVD --types s z)
 
-set(kernels householder cholesky_qr bidiagonalize singular_values)
-list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/kernels/\\0.cl)
+set(kernels qr/householder qr/cholesky_qr svd/bidiagonalize svd/singular_values)
+list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/lapack/\\0.cl)
 add_command_test(lapack_oclgrind_svd
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} --
                          ${fuzz} --only geqrf gelsd --types s --sizes 34 35

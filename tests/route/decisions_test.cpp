@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "core/settings.h"
+#include "lapack/svd/cost.h"
 #include "route/built.h"
 #include "route/cold_start.h"
-#include "route/experience.h"
-#include "route/orthogonal_effort.h"
 #include "route/shortcut.h"
+#include "route/timing_history.h"
 #include "support/catch.h"
 
 using namespace ferryblas;
@@ -45,11 +45,11 @@ constexpr Cpu desktop_single{25e9, 1.8e12, 16};
 constexpr Cpu server{60e9, 0.6e12, 16};
 constexpr Cpu many_cores{150e9, 5e12, 128};
 
-bool device_wins(const Work& work, const Machine& rates) {
+bool device_wins(const CallCost& work, const Machine& rates) {
   return device_seconds(work, rates) < host_seconds(work, rates);
 }
 
-Work square(Type type, Index n) { return work_of_gemm(type, n, n, n); }
+CallCost square(Type type, Index n) { return cost_of_gemm(type, n, n, n); }
 
 // A host BLAS, and a cache in which nothing is known of it.
 struct FreshCache {
@@ -65,7 +65,7 @@ struct FreshCache {
   ~FreshCache() { std::filesystem::remove_all(folder); }
 
   // Makes the same call until the device is due. Gives the host's time until then, or infinity.
-  double seconds_until_due(const Work& work, double each, double limit) const {
+  double seconds_until_due(const CallCost& work, double each, double limit) const {
     ColdStart cold_start;
     cold_start.survey(library, work.type);
     double spent = 0;
@@ -85,9 +85,9 @@ struct FreshCache {
 TEST_CASE("A data-centre GPU takes large products, but not small or shallow ones") {
   const Machine rates = machine(data_centre, server);
   CHECK(device_wins(square(Type::d, 1024), rates));
-  CHECK(device_wins(work_of_gemm(Type::d, 512, 512, 262144), rates));
+  CHECK(device_wins(cost_of_gemm(Type::d, 512, 512, 262144), rates));
   CHECK_FALSE(device_wins(square(Type::d, 128), rates));
-  CHECK_FALSE(device_wins(work_of_gemm(Type::d, 8192, 8192, 4), rates));
+  CHECK_FALSE(device_wins(cost_of_gemm(Type::d, 8192, 8192, 4), rates));
 }
 
 TEST_CASE("A consumer GPU takes single precision, and double only from a weak host") {
@@ -121,42 +121,42 @@ TEST_CASE("A host of 128 cores keeps more, and keeps all from a lesser GPU") {
 
 TEST_CASE("The model of LU and Cholesky is near the times of OpenBLAS on 16 cores") {
   const Machine rates = machine(data_centre, {60e9, 0.53e12, 16});
-  const auto seconds = [&](const Effort& effort) {
-    return host_seconds(work_of(Type::d, effort), rates);
+  const auto seconds = [&](const SolverCost& effort) {
+    return host_seconds(cost_of(Type::d, effort), rates);
   };
-  CHECK(seconds(effort::lu(1024, 1024)) == Approx(0.011).epsilon(0.4));
-  CHECK(seconds(effort::lu(8192, 8192)) == Approx(1.024).epsilon(0.2));
-  CHECK(seconds(effort::cholesky(2048)) == Approx(0.022).epsilon(0.2));
-  CHECK(seconds(effort::cholesky(8192)) == Approx(0.567).epsilon(0.2));
+  CHECK(seconds(lapack::cost::lu(1024, 1024)) == Approx(0.011).epsilon(0.4));
+  CHECK(seconds(lapack::cost::lu(8192, 8192)) == Approx(1.024).epsilon(0.2));
+  CHECK(seconds(lapack::cost::cholesky(2048)) == Approx(0.022).epsilon(0.2));
+  CHECK(seconds(lapack::cost::cholesky(8192)) == Approx(0.567).epsilon(0.2));
 }
 
 TEST_CASE("A factorization goes to the GPU only where its panels and its arithmetic pay") {
-  const auto lu = [](Type type, Index n) { return work_of(type, effort::lu(n, n)); };
+  const auto lu = [](Type type, Index n) { return cost_of(type, lapack::cost::lu(n, n)); };
   CHECK(device_wins(lu(Type::d, 2048), machine(data_centre, server)));
   CHECK_FALSE(device_wins(lu(Type::d, 256), machine(data_centre, server)));
   CHECK_FALSE(device_wins(lu(Type::d, 16384), machine(consumer, desktop)));
   CHECK(device_wins(lu(Type::s, 16384), machine(consumer_single, desktop_single)));
-  CHECK(winning_order(Type::d, machine(data_centre, server), effort::cholesky) < 1024);
+  CHECK(winning_order(Type::d, machine(data_centre, server), lapack::cost::cholesky) < 1024);
 }
 
 TEST_CASE("A card with weak double precision leaves QR and the SVD to the host") {
   constexpr Gpu integrated{12e9, 0.04e12, 20};
   constexpr Index n = 8192;
-  const auto svd = effort::svd(effort::HostSvd::divide_and_conquer, n, n, n, n);
-  for (const Effort& solver : {effort::qr(n, n), svd}) {
-    CHECK(device_wins(work_of(Type::d, solver), machine(data_centre, server)));
-    CHECK_FALSE(device_wins(work_of(Type::d, solver), machine(integrated, desktop)));
+  const auto svd = lapack::cost::svd(lapack::cost::HostSvd::divide_and_conquer, n, n, n, n);
+  for (const SolverCost& solver : {lapack::cost::qr(n, n), svd}) {
+    CHECK(device_wins(cost_of(Type::d, solver), machine(data_centre, server)));
+    CHECK_FALSE(device_wins(cost_of(Type::d, solver), machine(integrated, desktop)));
   }
 }
 
-TEST_CASE("Work that touches each element once is not worth ferrying") {
+TEST_CASE("CallCost that touches each element once is not worth ferrying") {
   constexpr Index n = 8192;
   const Matrix<double> vector{nullptr, n * n, 1};
   for (const Machine& rates : {machine(data_centre, server), machine(consumer, laptop),
                                machine(data_centre, many_cores)}) {
-    CHECK_FALSE(device_wins(work_of_gemm(Type::d, n, 1, n), rates));
-    CHECK_FALSE(device_wins(work_of(Reduction<double>{Fold::dot, vector, vector}), rates));
-    CHECK_FALSE(device_wins(work_of(Elementwise<double>{Update::axpy, vector, vector}), rates));
+    CHECK_FALSE(device_wins(cost_of_gemm(Type::d, n, 1, n), rates));
+    CHECK_FALSE(device_wins(cost_of(Reduction<double>{Fold::dot, vector, vector}), rates));
+    CHECK_FALSE(device_wins(cost_of(Elementwise<double>{Update::axpy, vector, vector}), rates));
   }
 }
 
@@ -175,7 +175,7 @@ TEST_CASE("The work of a view is that of the elements it stores") {
 TEST_CASE("Calls correct a model that is wrong, in either direction") {
   const Route truly_faster = GENERATE(Route::host, Route::device);
   const auto modelled = [&](Route route) { return route == truly_faster ? 1.2 : 1.0; };
-  Experience experience;
+  TimingHistory experience;
   double total = 0;
   constexpr int calls = 1000;
   for (int call = 0; call < calls; ++call) {
@@ -188,7 +188,7 @@ TEST_CASE("Calls correct a model that is wrong, in either direction") {
 }
 
 TEST_CASE("One stalled call does not turn a class away from its route") {
-  Experience experience;
+  TimingHistory experience;
   int on_host = 0;
   for (int call = 0; call < 100; ++call) {
     const Route route = experience.choose(10, 1).route;
@@ -200,7 +200,7 @@ TEST_CASE("One stalled call does not turn a class away from its route") {
 }
 
 TEST_CASE("Nor does a stall that the calls of many threads all meet") {
-  Experience experience;
+  TimingHistory experience;
   for (int call = 0; call < 300; ++call) experience.record(Route::host, 3e-3, 3e-3);
   for (int call = 0; call < 300; ++call) experience.record(Route::device, 2e-3, 2e-3);
   for (int thread = 0; thread < 16; ++thread) experience.record(Route::device, 2e-3, 6e-3);
@@ -211,7 +211,7 @@ TEST_CASE("Nor does a stall that the calls of many threads all meet") {
 
 TEST_CASE("Nor do the first calls of many threads, which all wait for their buffers") {
   constexpr int threads = 16;
-  Experience experience;
+  TimingHistory experience;
   for (int call = 0; call < 300; ++call) experience.record(Route::host, 3e-3, 3e-3, threads);
   for (int call = 0; call < threads; ++call) experience.record(Route::device, 1e-3, 35e-3, threads);
   CHECK(experience.choose(3e-3, 1e-3).route == Route::device);
@@ -221,7 +221,7 @@ TEST_CASE("Nor do the first calls of many threads, which all wait for their buff
 
 TEST_CASE("Short calls stay on the host though the first few are slow") {
   const double first = GENERATE(400e-6, 30e-3);  // the latter starts the host's threads
-  Experience experience;
+  TimingHistory experience;
   for (int call = 0; call < 100; ++call) {
     REQUIRE(experience.choose(50e-6, 150e-6).route == Route::host);
     experience.record(Route::host, 50e-6, call == 0 ? first : call < 3 ? 400e-6 : 50e-6);
@@ -232,7 +232,7 @@ TEST_CASE("A route that was slow for a spell gets its calls back") {
   const Route faster = GENERATE(Route::host, Route::device);
   const double slowdown = GENERATE(5, 20, 100);
   const auto modelled = [&](Route route) { return route == faster ? 1e-3 : 3e-3; };
-  Experience experience;
+  TimingHistory experience;
   const auto seconds_of_calls = [&](int calls, double factor) {
     double total = 0;
     for (int call = 0; call < calls; ++call) {
@@ -254,7 +254,7 @@ TEST_CASE("A route that was slow for a spell gets its calls back") {
 }
 
 TEST_CASE("A route that is far slower by the model too is never tried") {
-  Experience experience;
+  TimingHistory experience;
   int on_device = 0;
   for (int call = 0; call < 20'000; ++call) {
     on_device += experience.choose(10e-6, 200e-6).route == Route::device ? 1 : 0;
@@ -265,7 +265,7 @@ TEST_CASE("A route that is far slower by the model too is never tried") {
 
 TEST_CASE("The device outlasts host threads that spin, unless it stays slow") {
   const bool stays_slow = GENERATE(false, true);
-  Experience experience;
+  TimingHistory experience;
   double since_host = 0;
   Route route = Route::host;
   for (int call = 0; call < 100; ++call) {
@@ -292,8 +292,8 @@ TEST_CASE("Before the device is ready, so does a short call that it would barely
 }
 
 TEST_CASE("A shortcut serves a limited number of calls, of its own routine and size") {
-  static const host::Link routine;
-  static const host::Link another;
+  static const interpose::Binding routine;
+  static const interpose::Binding another;
   Shortcut(routine, {128, 128, 128}).grant();
   CHECK_FALSE(Shortcut(another, {128, 128, 128}).take());
   for (Index k = 192; k < Index{1} << 40; k *= 2)
@@ -325,7 +325,7 @@ TEST_CASE_METHOD(FreshCache, "A call waits only if that is sooner, kernels to co
   note_on_disk(Type::d, cached);
   ColdStart cold_start;
   cold_start.survey(library, Type::d);
-  const Work factorization = work_of(Type::d, effort::lu(8192, 8192));
+  const CallCost factorization = cost_of(Type::d, lapack::cost::lu(8192, 8192));
   CHECK_FALSE(cold_start.is_worth_waiting(factorization, 0.5));
   CHECK(cold_start.is_worth_waiting(factorization, 1.5) == (cached != 0));
   CHECK(cold_start.is_worth_waiting(factorization, 5) == (cached != 0));
@@ -334,7 +334,7 @@ TEST_CASE_METHOD(FreshCache, "A call waits only if that is sooner, kernels to co
 
 TEST_CASE_METHOD(FreshCache, "Kernels are compiled later beside calls that this would hold up") {
   SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server)});
-  const Work factorization = work_of(Type::d, effort::lu(8192, 8192));
+  const CallCost factorization = cost_of(Type::d, lapack::cost::lu(8192, 8192));
   ColdStart cold_start;
   cold_start.survey(library, Type::d);
   CHECK(cold_start.is_compiling_due(square(Type::d, 8192), 1.5));
@@ -351,7 +351,7 @@ TEST_CASE_METHOD(FreshCache, "Kernels are compiled later beside calls that this 
 TEST_CASE_METHOD(FreshCache,
                  "Short calls have kernels compiled once the program has lost as much") {
   SurveyFile(library, Type::d).write({true, 0.5, machine(data_centre, server)});
-  const Work work = square(Type::d, 2048);
+  const CallCost work = square(Type::d, 2048);
   const double company = GENERATE(1, 16);
   ColdStart cold_start;
   cold_start.survey(library, Type::d);
@@ -365,7 +365,7 @@ TEST_CASE_METHOD(FreshCache,
 TEST_CASE_METHOD(FreshCache, "A lead of less than twice counts if the rates were measured") {
   const Machine rates = machine(data_centre, server);
   SurveyFile(library, Type::d).write({true, 0.5, rates});
-  const Work work = work_of_gemm(Type::d, 20000, 128, 10000);
+  const CallCost work = cost_of_gemm(Type::d, 20000, 128, 10000);
   CHECK(seconds_until_due(work, 1.8 * device_seconds(work, rates), 600) < 0.5);
 }
 
@@ -379,14 +379,14 @@ TEST_CASE("Copies slow down with the host's threads, unless they have a setting 
 TEST_CASE_METHOD(FreshCache, "Calls that the device would barely win open it only in a long run") {
   const Machine rates = machine(data_centre, server);
   SurveyFile(library, Type::d).write({true, 0.5, rates});
-  const Work work = square(Type::d, 256);
+  const CallCost work = square(Type::d, 256);
   const double spent = seconds_until_due(work, 1.7 * device_seconds(work, rates), 600);
   CHECK(spent > 10 * 0.5);
   CHECK(spent < 20 * 0.5);
 }
 
 TEST_CASE_METHOD(FreshCache, "Calls that the device would lose never open it") {
-  CHECK(seconds_until_due(work_of_gemm(Type::d, 8192, 1, 8192), 0.0046, 600) == INFINITY);
+  CHECK(seconds_until_due(cost_of_gemm(Type::d, 8192, 1, 8192), 0.0046, 600) == INFINITY);
 }
 
 TEST_CASE_METHOD(FreshCache, "A GPU that was weak or absent is looked at again only much later") {
@@ -401,7 +401,7 @@ TEST_CASE_METHOD(FreshCache, "A survey is recalled for the same type, host BLAS 
   const Machine rates = machine(data_centre, server);
   SurveyFile(library, Type::d).write({true, 0.25, rates});
   const Survey recalled = SurveyFile(library, Type::d).read().value();
-  const Work work = square(Type::d, 3000);
+  const CallCost work = square(Type::d, 3000);
   CHECK(recalled.has_gpu);
   CHECK(recalled.opening == 0.25);
   CHECK(device_seconds(work, recalled.machine) == Approx(device_seconds(work, rates)));

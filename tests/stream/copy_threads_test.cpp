@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include "core/lingering.h"
+#include "process/idle_spin.h"
 #include "support/catch.h"
 
 namespace ferryblas::runtime {
@@ -67,8 +67,8 @@ TEST_CASE("idle threads give up their cores for the host BLAS, and wake for the 
     CopyJob job{[](std::byte*, Range) { std::this_thread::sleep_for(5ms); }, memory};
     threads.post(up, job);
     while (!job.is_done()) std::this_thread::sleep_for(1ms);
-    CHECK_FALSE(Lingering::is_over());
-    end_lingering();
+    CHECK_FALSE(IdleSpin::is_over());
+    end_idle_spins();
     cores_in_use();
     CHECK(cores_in_use() < 0.01);
   }

@@ -5,16 +5,16 @@
 #include <limits>
 
 #include "netlib/xerbla.h"
+#include "route/call_cost.h"
 #include "route/log.h"
-#include "route/work.h"
 
 namespace ferryblas::netlib {
 
-void LapackCall::send_to_router(Shape shape, Type type, const Effort& effort,
+void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& effort,
                                 route::Task on_device) {
   call_.is_routed = true;
   route::route_solver(
-      call_, shape, route::work_of(type, effort), [&] { forward_to_host(); }, on_device);
+      call_, shape, route::cost_of(type, effort), [&] { forward_to_host(); }, on_device);
 }
 
 void LapackCall::finish(int bad_position) {
@@ -32,7 +32,7 @@ void LapackCall::finish(int bad_position) {
 
 // The device needs no workspace, so the host's answer serves both routes, if we accept it.
 void LapackCall::answer_query() {
-  if (call_.link.fortran == nullptr || settings().forbids_host_blas()) return;
+  if (call_.binding.fortran == nullptr || settings().forbids_host_blas()) return;
   forward_to_host();
   for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
     if (length_told(workspace) < workspace.least) tell_length(workspace, workspace.least);

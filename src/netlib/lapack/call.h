@@ -7,14 +7,14 @@
 #include <span>
 
 #include "lapack/arguments.h"
+#include "lapack/cost.h"
 #include "netlib/views.h"
 #include "route/call.h"
-#include "route/effort.h"
 
 namespace ferryblas::netlib {
 
 using lapack::Integers;
-using route::Effort;
+using lapack::SolverCost;
 using route::Shape;
 
 // An argument that can be bad. It is passed by reference, so that its address tells its position.
@@ -61,7 +61,7 @@ class LapackCall {
   void set_info(Index info) const { integers(arguments_.back()).set(0, info); }
 
   // Does the call on the better route. The matrix is m x n, and k counts the right-hand sides.
-  // effort() gives the Effort, and on_device() calls the driver and returns info, or nothing.
+  // effort() gives the SolverCost, and on_device() calls the driver and returns info, or nothing.
   template <class T, class Weigh, class OnDevice>
   void dispatch(Shape shape, const Weigh& effort, const OnDevice& on_device) {
     if (route::is_small_solver(shape, type_of<T>) && may_skip_routing()) [[likely]] {
@@ -79,7 +79,7 @@ class LapackCall {
     });
   }
 
-  Integers integers(void* data) const { return {data, has_wide_integers(call_.family)}; }
+  Integers integers(void* data) const { return {data, has_wide_integers(call_.scheme)}; }
 
   bool is_forwarded() const { return is_forwarded_; }
   bool needs_router() const { return needs_router_; }
@@ -101,14 +101,14 @@ class LapackCall {
 
   // A routine's first call is routed, and so enters it in the list of those that were called.
   bool may_skip_routing() const {
-    return call_.may_skip_routing() && call_.link.fortran != nullptr &&
+    return call_.may_skip_routing() && call_.binding.fortran != nullptr &&
            call_.routine.name() != nullptr;
   }
   void forward_to_host() {
     is_forwarded_ = true;
-    forward_(call_.link.fortran, arguments_.data());
+    forward_(call_.binding.fortran, arguments_.data());
   }
-  [[gnu::cold]] void send_to_router(Shape shape, Type type, const Effort& effort,
+  [[gnu::cold]] void send_to_router(Shape shape, Type type, const SolverCost& effort,
                                     route::Task on_device);
   void answer_query();
   void tell_length(const Workspace& workspace, Index length) const;

@@ -1,5 +1,5 @@
 // Hermitian eigenproblems. The complex routines have one more work array than the real ones.
-#include "lapack/eigen.h"
+#include "lapack/eigen/eigen.h"
 
 #include <cmath>
 
@@ -8,7 +8,7 @@
 namespace ferryblas::netlib {
 namespace {
 
-using namespace route::effort;
+using namespace lapack::cost;
 
 enum class Jobz : char { values = 'N', vectors = 'V' };
 enum class Which : char { all = 'A', by_value = 'V', by_position = 'I' };
@@ -18,22 +18,22 @@ enum class Method : unsigned char { qr_iteration, divide_and_conquer, representa
 
 // For `found` of the n values, and k vectors.
 template <class T>
-Effort eigenproblem(Method method, Index n, Index found, Index k) {
-  const Effort reduction{.factor_terms = 2 * n * n * n / 3,
-                         .host_reads = n * n * n / 6,
-                         .device_reads = n * n * n / 6,
-                         .device_nanoseconds = 15000 * n + 700000,
-                         .kernels = route::kernels::qr | route::kernels::eigen};
+SolverCost eigenproblem(Method method, Index n, Index found, Index k) {
+  const SolverCost reduction{.factor_terms = 2 * n * n * n / 3,
+                             .host_reads = n * n * n / 6,
+                             .device_reads = n * n * n / 6,
+                             .device_nanoseconds = 15000 * n + 700000,
+                             .kernels = lapack::kernels::qr | lapack::kernels::eigen};
 
   // The tridiagonal problem is real in any case. Our merges multiply deflated vectors too.
   constexpr Index each = parts(type_of<T>);
   const Index secular_terms = 200 * n * n, merge_terms = k == 0 ? 0 : n * n * (n + 3 * k) / 6;
   Index serial_reads = (k == 0 ? 15 : 30) * n * found;
   if (method == Method::qr_iteration) serial_reads += 2 * each * n * n * k;
-  const Effort tridiagonal{.serial_host_reads = serial_reads / each,
-                           .extra_device_terms = (secular_terms + merge_terms) / (each * each)};
+  const SolverCost tridiagonal{.serial_host_reads = serial_reads / each,
+                               .extra_device_terms = (secular_terms + merge_terms) / (each * each)};
 
-  const Effort back_transformation{.product_terms = n * n * k};
+  const SolverCost back_transformation{.product_terms = n * n * k};
   return transfer(triangle(n), n * k) + reduction + tridiagonal + back_transformation;
 }
 
@@ -192,7 +192,7 @@ void solve_pencil(LapackCall& call, In<Index> itype, In<Jobz> jobz, In<Uplo> upl
   const Index k = jobz == Jobz::vectors ? n : 0;
   const auto effort = [&] {
     // The device reduces the pencil without regard to symmetry, and may multiply zeros too.
-    const Effort reduction{
+    const SolverCost reduction{
         .factor_terms = n * n * n / 2,
         .extra_device_terms = n * n * ((itype == 1 ? n : 2 * n) + (itype == 3 ? k : 0)) / 2};
     return cholesky(n) + reduction + substitution(n, k) +

@@ -11,7 +11,7 @@
 #include <cstdarg>
 #include <utility>
 
-#include "host/link.h"
+#include "interpose/binding.h"
 #include "netlib/lapack/call.h"
 
 namespace ferryblas::netlib {
@@ -89,18 +89,18 @@ struct Exported<function> {
 
 // All of LAPACK's arguments are pointers, which Linux's ABIs pass alike whether or not a function
 // is variadic. So one form of wrapper serves any number of them.
-#define FERRYBLAS_LAPACK_ROUTINE(name, function)                                             \
-  FERRYBLAS_WRAPPER __attribute__((flatten)) void name##_wrapper(host::Caller caller, ...) { \
-    static constinit route::Routine routine;                                                 \
-    va_list passed;                                                                          \
-    va_start(passed, caller);                                                                \
-    Exported<function>::enter({routine, #name, caller.link(), caller.link().family, true},   \
-                              passed);                                                       \
-    va_end(passed);                                                                          \
-  }                                                                                          \
-  FERRYBLAS_EXPORT_AS(name##_, name##_wrapper, lapack)                                       \
-  FERRYBLAS_EXPORT_AS(scipy_##name##_, name##_wrapper, lapack)                               \
-  FERRYBLAS_EXPORT_AS(name##_64_, name##_wrapper, lapack)                                    \
+#define FERRYBLAS_LAPACK_ROUTINE(name, function)                                                  \
+  FERRYBLAS_WRAPPER __attribute__((flatten)) void name##_wrapper(interpose::Caller caller, ...) { \
+    static constinit stats::Routine routine;                                                      \
+    va_list passed;                                                                               \
+    va_start(passed, caller);                                                                     \
+    Exported<function>::enter({routine, #name, caller.binding(), caller.binding().scheme, true},  \
+                              passed);                                                            \
+    va_end(passed);                                                                               \
+  }                                                                                               \
+  FERRYBLAS_EXPORT_AS(name##_, name##_wrapper, lapack)                                            \
+  FERRYBLAS_EXPORT_AS(scipy_##name##_, name##_wrapper, lapack)                                    \
+  FERRYBLAS_EXPORT_AS(name##_64_, name##_wrapper, lapack)                                         \
   FERRYBLAS_EXPORT_AS(scipy_##name##_64_, name##_wrapper, lapack)
 
 // Use these in namespace ferryblas::netlib. `stem` is the name without its type's letter, and

@@ -7,7 +7,7 @@
 namespace ferryblas::netlib {
 namespace {
 
-using namespace route::effort;
+using namespace lapack::cost;
 
 enum class Norm : char { one = 'O', also_one = '1', infinity = 'I' };
 
@@ -26,8 +26,8 @@ constexpr lapack::Op for_driver(Trans f) {
 }
 
 // Right-hand sides cross both ways, and meet one triangle or two.
-constexpr Effort solution(Index n, Index nrhs, int triangles) {
-  const Effort one = substitution(n, nrhs);
+constexpr SolverCost solution(Index n, Index nrhs, int triangles) {
+  const SolverCost one = substitution(n, nrhs);
   return transfer(n * nrhs, n * nrhs) + (triangles == 1 ? one : one + one);
 }
 
@@ -148,7 +148,7 @@ void potri(LapackCall& call, In<Uplo> uplo, In<Index> n, T* a, In<Index> lda) {
   call.require(lda, spans(lda, n));
   if (call.is_settled() || n == 0) return;
   const auto effort = [&] {
-    const Effort product{.factor_terms = n * n * n / 6, .extra_device_terms = n * n * n / 3};
+    const SolverCost product{.factor_terms = n * n * n / 6, .extra_device_terms = n * n * n / 3};
     return transfer(triangle(n), triangle(n)) + triangular_inverse(n) + product;
   };
   call.dispatch<T>({n, n}, effort, [&] { return lapack::potri(half(uplo, a, n, lda)); });

@@ -3,13 +3,13 @@
 
 #include <bit>
 
+#include "lapack/svd/cost.h"
 #include "netlib/lapack/export.h"
-#include "route/orthogonal_effort.h"
 
 namespace ferryblas::netlib {
 namespace {
 
-using namespace route::effort;
+using namespace lapack::cost;
 using lapack::Elements;
 
 // Which singular vectors are wanted on one side.

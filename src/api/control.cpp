@@ -1,0 +1,82 @@
+// The functions of ferryblas.h.
+#include <unistd.h>
+
+#include "core/text.h"
+#include "process/untouched.h"
+#include "route/call.h"
+#include "route/device_state.h"
+#include "route/log.h"
+#include "route/report.h"
+#include "stream/stream.h"
+
+#pragma GCC visibility push(default)
+#include "ferryblas.h"
+#pragma GCC visibility pop
+
+using namespace ferryblas;
+
+namespace {
+
+constinit std::atomic<std::uint64_t> launches_at_reset{0};
+
+std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+int complain(std::string_view message) {
+  dprintf(STDERR_FILENO, "ferryblas: %.*s\n", static_cast<int>(message.size()), message.data());
+  return -1;
+}
+
+}  // namespace
+
+int ferryblas_set(const char* name, const char* value) {
+  const auto complaint = change_setting(or_empty(name), or_empty(value));
+  return complaint ? complain(*complaint) : 0;
+}
+
+int ferryblas_get(const char* name, char* value, size_t size) {
+  const auto text = settings().text(or_empty(name));
+  return text ? std::snprintf(value, size, "%s", text->c_str()) : -1;
+}
+
+ferryblas_counts ferryblas_count(const char* routine, ferryblas_route taken) {
+  const std::string wanted = lower_case(trimmed(or_empty(routine)));
+  ferryblas_counts total{};
+  for (const auto* known = stats::Routine::first(); known != nullptr; known = known->next()) {
+    if (routine != nullptr && wanted != known->name()) continue;
+    const stats::Counts counts =
+        known->counts(taken == FERRYBLAS_ROUTE_HOST ? stats::Route::host : stats::Route::device);
+    total.calls += counts.calls;
+    total.nanoseconds += counts.nanoseconds;
+    total.operations += counts.operations;
+  }
+  return total;
+}
+
+uint64_t ferryblas_kernel_launches() { return stream::kernel_launches() - launches_at_reset; }
+
+void ferryblas_reset_counts() {
+  launches_at_reset = stream::kernel_launches();
+  for (auto* known = stats::Routine::first(); known != nullptr; known = known->next()) {
+    known->reset_counts();
+  }
+  route::reset_summary();
+}
+
+int ferryblas_open_device(const char* types) {
+  const ErrnoGuard errno_guard;
+  const FloatingPointGuard floating_point_guard;
+  const std::string letters = lower_case(trimmed(or_empty(types)));
+  if (letters.empty() || letters.find_first_not_of("sdcz") != letters.npos) {
+    return complain("ferryblas_open_device takes some of the letters s, d, c and z");
+  }
+  try {
+    for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
+      if (letters.find(letter(type)) != letters.npos) route::open_device(type);
+    }
+  } catch (const std::exception& failure) {
+    return complain(failure.what());
+  }
+  return 0;
+}
+
+const char* ferryblas_device_name() { return route::device_name(); }

@@ -1,0 +1,1 @@
+add_layer(fallback ferryblas_host)

@@ -1,0 +1,1 @@
+add_layer(interpose ferryblas_host)

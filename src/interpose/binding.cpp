@@ -1,0 +1,150 @@
+#include "interpose/binding.h"
+
+#include <string>
+#include <utility>
+
+#include "core/settings.h"
+#include "host/abi.h"
+#include "host/installed.h"
+#include "interpose/services.h"
+#include "process/fork.h"
+#include "process/image.h"
+#include "process/untouched.h"
+
+namespace ferryblas::interpose {
+namespace {
+
+// While we try out a library's ABI, it may call our symbols, whose bindings would try it out again.
+constinit thread_local bool is_probing = false;
+
+class Probing {
+ public:
+  Probing() = default;
+  Probing(const Probing&) = delete;
+  Probing& operator=(const Probing&) = delete;
+  ~Probing() { is_probing = was_probing; }
+
+  const bool was_probing = std::exchange(is_probing, true);
+};
+
+bool is_cblas(const Binding& binding) {
+  return std::string_view(binding.name()).find("cblas_") <= 6;
+}
+
+// "zdotc" for any of its symbols.
+std::string routine_of(const Binding& binding) {
+  std::string_view name = binding.name();
+  for (const std::string_view prefix : {"scipy_", "cblas_"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  for (const std::string_view suffix : {"64_", "_sub", "_"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  return std::string(name);
+}
+
+void* find_next(const Binding& binding) {
+  void* next = binding.next;
+  // What was there when the caller was loaded may have been unloaded since.
+  const bool is_stale = next != nullptr && Module::holding(next).find(binding.name()) != next;
+  const bool is_unknown = next == nullptr && !binding.was_bound_at_load;
+  if (is_unknown || is_stale) next = next_in_global_scope(binding.name());
+  if (next == nullptr || is_ours(next)) next = next_in_local_scope(binding.name(), binding.caller);
+  if (!binding.has_slot && host::is_trampoline(Module::holding(next)))
+    return nullptr;  // the call came by it
+
+  // The loader would have kept it for the caller. A binding with a slot ends with its module.
+  if (next != nullptr &&
+      !(binding.has_slot && Module::holding(binding.caller).find(binding.name()) == next)) {
+    Module::holding(next).keep_loaded();
+  }
+  return next;
+}
+
+// GSL's, or Netlib's by itself: all of CBLAS in plain loops, with no Fortran routine behind it.
+bool is_bare_cblas(const Module& module, host::SymbolScheme scheme) {
+  return scheme == host::SymbolScheme::plain && module.find("dgemm_") == nullptr &&
+         module.find("cblas_xerbla") != nullptr && module.find("cblas_zher2k") != nullptr &&
+         module.find("ATL_buildinfo") == nullptr;
+}
+
+// Sets `own`. Empty if we may take the caller's calls, and otherwise why not.
+std::string examine(Binding& binding) {
+  void* next = binding.next;
+  const Module module = Module::holding(next);
+  if (!has_integers_of(binding.scheme, module)) return "its integers are not known to match ours";
+  const host::Symbol dgemm(binding.scheme, "dgemm_");
+  if (binding.symbol->interface == Interface::lapack) {
+    binding.own = adopt(Module::holding(module.find(dgemm.c_str())), binding.scheme);
+    return {};
+  }
+  if (is_bare_cblas(module, binding.scheme)) return {};
+  const host::Library* own = binding.own = adopt(module, binding.scheme);
+  if (own == nullptr) return "it is not a whole BLAS";
+  if (is_cblas(binding)) {
+    return lies_beside(next, dgemm.c_str()) ? "" : "it is a layer over another library";
+  }
+  if (own->fortran(routine_of(binding).c_str()) == next) return {};
+  return std::string("those of ") + binding.name() + ", which returns its value another way";
+}
+
+const host::Library* host_for(const Binding& binding) {
+  const host::Library* own = binding.own;
+  if (own == nullptr) return host::default_library(binding.scheme);
+  if (binding.scheme != host::SymbolScheme::plain) return own;
+  if (const host::Library* named = host::library_from_setting()) return named;
+  const host::Library* tuned = own->is_reference ? host::installed_tuned_library() : nullptr;
+  return tuned != nullptr ? tuned : own;
+}
+
+// The reference LAPACK keeps its callers, since its own calls of the BLAS come to us.
+void bind_lapack(Binding& binding) {
+  const host::Library* named =
+      binding.scheme == host::SymbolScheme::plain ? host::library_from_setting() : nullptr;
+  void* routine = named != nullptr ? named->fortran(routine_of(binding).c_str()) : nullptr;
+  if (routine == nullptr) routine = binding.next;
+  if (routine == nullptr) routine = default_lapack_routine(binding.scheme, binding.name());
+  binding.fortran = routine;
+  binding.library = host_for(binding);
+  if (routine != nullptr) note_service(binding, Module::holding(routine).path(), "LAPACK");
+}
+
+}  // namespace
+
+void* Binding::choose_target(void* ours) {
+  const ErrnoGuard errno_guard;
+  const FloatingPointGuard floating_point_guard;
+  const ForkDeferred deferred;
+  const Probing probing;
+  void* found = find_next(*this);
+  if (found != nullptr && probing.was_probing) return found;
+  next = found;
+
+  bool is_passed_on = found != nullptr && symbol->interface == Interface::helper;
+  if (found != nullptr && !is_passed_on) {
+    const std::string doubt = examine(*this);
+    is_passed_on = !doubt.empty();
+    if (is_passed_on) {
+      note_service(*this, Module::holding(found).path(), "calls passed on: " + doubt);
+    }
+  }
+  if (!is_passed_on && symbol->interface == Interface::lapack) bind_lapack(*this);
+  return target = is_passed_on ? found : ours;
+}
+
+const host::Library* Binding::bind() {
+  if (settings().forbids_host_blas()) return nullptr;
+  if (const host::Library* known = library) return known;
+  const FloatingPointGuard floating_point_guard;  // loading a library runs its constructors
+  const ForkDeferred deferred;
+  const Probing probing;
+  const host::Library* host = host_for(*this);
+  if (host == nullptr) return nullptr;
+  const std::string routine = routine_of(*this);
+  fortran = host->fortran(routine.c_str());
+  cblas = host->cblas(routine.c_str());
+  note_service(*this, host->path, host->kind);
+  return library = host;
+}
+
+}  // namespace ferryblas::interpose

@@ -1,0 +1,187 @@
+#include "interpose/stubs.h"
+
+#include "interpose/binding.h"
+
+namespace ferryblas::interpose {
+
+// The offsets in the code below.
+static_assert(offsetof(Export, by_address) == 0 && sizeof(Export) == 48);
+static_assert(offsetof(Binding, target) == 0 && offsetof(Binding, wrapper) == 8 &&
+              offsetof(Binding, begin) == 16 && offsetof(Binding, end) == 24 &&
+              offsetof(Binding, sibling) == 32 && offsetof(Binding, caller) == 72 &&
+              sizeof(Binding) == 128);
+
+#define TEXT(number) #number
+#define AS_TEXT(macro) TEXT(macro)
+
+asm(".set binding_count, " AS_TEXT(FERRYBLAS_BINDINGS) R"(
+  .pushsection .text
+
+  .macro entry name
+  .balign 16
+  .globl \name
+  .hidden \name
+  .type \name, %function
+\name:
+  .endm
+)"
+#if defined(__x86_64__)
+                                                       // An Export is in r10, and a Binding in r11.
+                                                       R"(
+  .macro ask function
+  sub $184, %rsp
+  .cfi_adjust_cfa_offset 184
+  .set at, 0
+  .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+  movups %\register, at(%rsp)
+  .set at, at + 16
+  .endr
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  mov %\register, at(%rsp)
+  .set at, at + 8
+  .endr
+  mov %r11, %rdi
+  mov 184(%rsp), %rsi
+  call \function
+  mov %rax, %r11
+  mov %rdx, %r10
+  .set at, 0
+  .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+  movups at(%rsp), %\register
+  .set at, at + 16
+  .endr
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  mov at(%rsp), %\register
+  .set at, at + 8
+  .endr
+  add $184, %rsp
+  .cfi_adjust_cfa_offset -184
+  jmp *%r10
+  .endm
+
+  .cfi_startproc
+  entry ferryblas_find_binding
+  mov %r10, -8(%rsp)
+  mov (%r10), %r11
+  mov (%rsp), %r10
+1:
+  test %r11, %r11
+  jz 3f
+  cmp 16(%r11), %r10
+  jb 2f
+  cmp 24(%r11), %r10
+  jae 2f
+  jmp *(%r11)
+2:
+  mov 32(%r11), %r11
+  jmp 1b
+3:
+  mov -8(%rsp), %r11
+  ask ferryblas_jump_for_address
+
+  entry ferryblas_first_call
+  endbr64
+  ask ferryblas_jump_for_binding
+
+  entry ferryblas_enter_wrapper
+  endbr64
+  movaps %xmm2, %xmm3
+  movaps %xmm1, %xmm2
+  movaps %xmm0, %xmm1
+  movq %r11, %xmm0
+  jmp *8(%r11)
+
+  entry ferryblas_thunks
+  .set at, 0
+  .rept binding_count
+  endbr64
+  lea ferryblas_bindings + at(%rip), %r11
+  jmp *(%r11)
+  .balign 16
+  .set at, at + 128
+  .endr
+  .cfi_endproc
+)"
+#else
+                                                       // An Export is in x9, and a Binding in x10.
+                                                       // The loader's binder wants its slot in x16.
+                                                       R"(
+  .macro move_arguments pair
+  \pair x29, x30, [sp]
+  \pair x0, x1, [sp, 16]
+  \pair x2, x3, [sp, 32]
+  \pair x4, x5, [sp, 48]
+  \pair x6, x7, [sp, 64]
+  \pair x8, x9, [sp, 80]
+  \pair q0, q1, [sp, 96]
+  \pair q2, q3, [sp, 128]
+  \pair q4, q5, [sp, 160]
+  \pair q6, q7, [sp, 192]
+  .endm
+
+  .macro ask function, about
+  sub sp, sp, 224
+  .cfi_adjust_cfa_offset 224
+  move_arguments stp
+  .cfi_rel_offset x30, 8
+  mov x0, \about
+  mov x1, x30
+  bl \function
+  mov x10, x0
+  mov x17, x1
+  move_arguments ldp
+  .cfi_restore x30
+  add sp, sp, 224
+  .cfi_adjust_cfa_offset -224
+  ldr x16, [x10, 72]
+  br x17
+  .endm
+
+  .cfi_startproc
+  entry ferryblas_find_binding
+  ldar x10, [x9]
+1:
+  cbz x10, 3f
+  ldp x11, x12, [x10, 16]
+  cmp x30, x11
+  b.lo 2f
+  cmp x30, x12
+  b.lo .Lto_target
+2:
+  ldr x10, [x10, 32]
+  b 1b
+3:
+  ask ferryblas_jump_for_address, x9
+
+.Lto_target:
+  ldar x17, [x10]
+  br x17
+
+  entry ferryblas_first_call
+  bti c
+  ask ferryblas_jump_for_binding, x10
+
+  entry ferryblas_enter_wrapper
+  bti c
+  fmov d3, d2
+  fmov d2, d1
+  fmov d1, d0
+  fmov d0, x10
+  ldr x17, [x10, 8]
+  br x17
+
+  entry ferryblas_thunks
+  .set at, 0
+  .rept binding_count
+  bti c
+  adrp x10, ferryblas_bindings + at
+  add x10, x10, :lo12:ferryblas_bindings + at
+  b .Lto_target
+  .set at, at + 128
+  .endr
+  .cfi_endproc
+)"
+#endif
+                                                       ".popsection");
+
+}  // namespace ferryblas::interpose

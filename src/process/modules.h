@@ -1,0 +1,53 @@
+// Questions to the dynamic loader about the shared objects of this process.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ferryblas {
+
+// A reference to a shared object, or to none. Nothing here leaves a message for dlerror.
+class Module {
+ public:
+  static Module load(const char* name);
+  static Module if_loaded(const char* name);
+  static Module holding(const void* address);
+
+  // The definition in this module or in one that it depends on.
+  void* find(const char* symbol) const;
+
+  // As the loader spells it. Empty for the program, and for none.
+  std::string path() const;
+
+  // Gives up the reference without closing it, so that the object is never unloaded.
+  void keep_loaded() && { static_cast<void>(handle_.release()); }
+
+ private:
+  struct Close {
+    void operator()(void* handle) const;
+  };
+  std::unique_ptr<void, Close> handle_;
+};
+
+// The paths of the loaded shared objects, in the order of loading.
+std::vector<std::string> loaded_paths();
+
+// Whether the object that holds `address` defines `symbol` itself.
+bool lies_beside(const void* address, const char* symbol);
+
+// Whether `address` is in this library, or in its twin if both are loaded.
+inline bool is_ours(const void* address) { return lies_beside(address, "ferryblas_set"); }
+
+// The definition of one of our symbols that the global scope would give without us, or null. It may
+// be our twin's. Opens no object, and so is safe before their constructors have run.
+void* next_in_global_scope(const char* symbol);
+
+// The same in the scope that the module holding `caller` has to itself. Never our twin's.
+void* next_in_local_scope(const char* symbol, const void* caller);
+
+// Someone else's definition of `symbol`: from the global scope, or else from the module that holds
+// `caller`. With `hidden_by_us`, one that ours comes before in the global scope counts too.
+void* foreign_symbol(const char* symbol, const void* caller, bool hidden_by_us);
+
+}  // namespace ferryblas
