@@ -63,7 +63,7 @@ def enable(**settings: object) -> Enabled:
     """Takes over the BLAS and LAPACK calls of modules loaded already or later, and opens the GPU.
 
     The settings are the FERRYBLAS_ variables in lower case: mode, device, host_blas, device_memory,
-    threads, on_error, head_start and log. If one is bad, nothing changes.
+    threads, on_error, head_start, double and log. If one is bad, nothing changes.
     """
     global _has_started, _has_warned
     with _lock:

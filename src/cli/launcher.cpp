@@ -35,7 +35,9 @@ constexpr std::array flags{
     Flag{"device_memory", "SIZE", "The most device memory to use, such as 2G (a share of it)"},
     Flag{"threads", "NUMBER", "Threads that copy to and from the device (as the host BLAS has)"},
     Flag{"on_error", "host|throw", "What a call does when the device fails (host)"},
-    Flag{"head_start", "on|off", "Open the GPU early if the last such run gained from it (on)"},
+    Flag{"head_start", "on|off", "Open the GPU in the background at the first call (off)"},
+    Flag{"double", "auto|native|integer",
+         "How the device multiplies doubles (auto: the faster way)"},
     Flag{"log", "summary|calls", "Report on stderr where calls went (silent)"},
 };
 

@@ -20,7 +20,8 @@ using Words = std::span<const std::string_view>;
 constexpr std::array<std::string_view, 3> modes{"auto", "device", "host"};
 constexpr std::array<std::string_view, 2> reactions{"throw", "host"};
 constexpr std::array<std::string_view, 3> logs{"silent", "summary", "calls"};
-constexpr std::array<std::string_view, 2> switches{"on", "off"};
+constexpr std::array<std::string_view, 2> switches{"off", "on"};
+constexpr std::array<std::string_view, 3> arithmetics{"auto", "native", "integer"};
 
 template <class Enum>
 bool read_word(std::string_view text, Words words, Enum& value) {
@@ -69,7 +70,7 @@ struct Variable {
   std::string (*write)(const Settings&);
 };
 
-constexpr std::array<Variable, 8> variables{{
+constexpr std::array<Variable, 9> variables{{
     {"FERRYBLAS_MODE", "auto, device or host",
      [](Settings& s, std::string_view text) { return read_word(text, modes, s.mode); },
      [](const Settings& s) { return word_for(s.mode, modes); }},
@@ -104,6 +105,9 @@ constexpr std::array<Variable, 8> variables{{
     {"FERRYBLAS_HEAD_START", "on or off",
      [](Settings& s, std::string_view text) { return read_word(text, switches, s.head_start); },
      [](const Settings& s) { return word_for(s.head_start, switches); }},
+    {"FERRYBLAS_DOUBLE", "auto, native or integer",
+     [](Settings& s, std::string_view text) { return read_word(text, arithmetics, s.doubles); },
+     [](const Settings& s) { return word_for(s.doubles, arithmetics); }},
 }};
 
 const Variable* find_variable(std::string_view name) {

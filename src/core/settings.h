@@ -13,7 +13,8 @@ namespace ferryblas {
 enum class Mode : unsigned char { automatic, device, host };
 enum class OnError : unsigned char { raise, host };
 enum class Log : unsigned char { silent, summary, calls };
-enum class HeadStart : unsigned char { on, off };
+enum class HeadStart : unsigned char { off, on };
+enum class Doubles : unsigned char { automatic, native, integer };
 
 struct Settings {
   Mode mode = Mode::automatic;
@@ -23,7 +24,8 @@ struct Settings {
   std::string host_blas;    // a path, or "none"; empty: found by itself
   Index device_memory = 0;  // bytes; 0: a share of the device
   Index threads = 0;        // 0: from the affinity mask
-  HeadStart head_start = HeadStart::on;
+  HeadStart head_start = HeadStart::off;
+  Doubles doubles = Doubles::automatic;  // how the device multiplies in double precision
 
   // Sets `name` ("mode" for FERRYBLAS_MODE) from text as people type it; empty text restores the
   // default. If either is bad, nothing changes and the result says what would be accepted.

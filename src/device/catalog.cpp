@@ -79,6 +79,7 @@ Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loa
       .is_gpu = is_gpu,
       .shares_host_memory = !is_gpu || number<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
       .has_double = has(extensions, "cl_khr_fp64"),
+      .has_integer_dot = has(extensions, "cl_khr_integer_dot_product"),
       .divides_exactly = (float_features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .flushes_subnormals = (float_features & CL_FP_DENORM) == 0,
       .memory = number<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),

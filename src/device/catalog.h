@@ -27,6 +27,7 @@ struct Description {
   bool is_gpu = false;    // or another accelerator: anything but the host's own cores
   bool shares_host_memory = false;
   bool has_double = false;
+  bool has_integer_dot = false;     // by cl_khr_integer_dot_product
   bool divides_exactly = false;     // offers correctly rounded float division and square root
   bool flushes_subnormals = false;  // to zero, in single precision
   Index memory = 0;
