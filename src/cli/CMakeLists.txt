@@ -13,7 +13,7 @@ target_link_libraries(ferryblas_launcher PRIVATE ferryblas_environment CLI11::CL
 set_target_properties(ferryblas_launcher PROPERTIES OUTPUT_NAME ferryblas)
 
 # The subcommands that open a device, to which the launcher hands over.
-add_executable(ferryblas_tools tools.cpp check.cpp check_blas.cpp check_lapack.cpp hosts.cpp
+add_executable(ferryblas_tools tools.cpp check.cpp check_blas.cpp hosts.cpp
                info.cpp tune.cpp tune_trials.cpp)
 target_link_libraries(ferryblas_tools PRIVATE ferryblas_environment ferryblas_route CLI11::CLI11)
 set_target_properties(ferryblas_tools PROPERTIES OUTPUT_NAME ferryblas-tools

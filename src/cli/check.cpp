@@ -5,72 +5,15 @@
 
 #include <CLI/App.hpp>
 #include <chrono>
-#include <cmath>
 #include <cstdio>
-#include <random>
 
 #include "cli/commands.h"
 #include "core/text.h"
 #include "device/catalog.h"
 #include "ferryblas_error.h"
-#include "route/built.h"
 #include "stream/stream.h"
 
 namespace ferryblas::cli {
-
-Dense operator*(const Dense& a, const Dense& b) {
-  Dense c{a.rows, b.cols};
-  for (Index j = 0; j < b.cols; ++j) {
-    for (Index k = 0; k < a.cols; ++k) {
-      const Complex128 factor = b(k, j);
-      for (Index i = 0; i < a.rows; ++i) c(i, j) += times(a(i, k), factor);
-    }
-  }
-  return c;
-}
-
-Dense operator*(Complex128 factor, Dense a) {
-  for (Complex128& x : a.elements) x *= factor;
-  return a;
-}
-
-Dense operator+(Dense a, const Dense& b) {
-  for (std::size_t e = 0; e < a.elements.size(); ++e) a.elements[e] += b.elements[e];
-  return a;
-}
-
-Dense adjoint(const Dense& a) {
-  return dense(
-      Matrix<const Complex128>{a.elements.data(), a.cols, a.rows, a.rows, 1}.conjugated_if(true));
-}
-
-Dense identity(Index order) {
-  Dense a{order, order};
-  for (Index i = 0; i < order; ++i) a(i, i) = 1;
-  return a;
-}
-
-double worse(double x, double y) { return x > y || std::isnan(x) ? x : y; }
-
-double error(const Dense& found, const Dense& right) {
-  double difference = 0;
-  double size = 0;
-  for (std::size_t e = 0; e < right.elements.size(); ++e) {
-    difference = worse(difference, std::norm(found.elements[e] - right.elements[e]));
-    size = std::max(size, std::norm(right.elements[e]));
-  }
-  return difference == 0 ? 0 : std::sqrt(difference / size);
-}
-
-Dense random_matrix(Index rows, Index cols, double diagonal) {
-  static std::minstd_rand random;
-  std::uniform_real_distribution<double> part(-1, 1);
-  Dense a{rows, cols};
-  for (Complex128& x : a.elements) x = {part(random), part(random)};
-  for (Index i = 0; i < std::min(rows, cols); ++i) a(i, i) += diagonal;
-  return a;
-}
-
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -80,6 +23,15 @@ constexpr double tolerance = 2000;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::vector<Check> checks_of(Type type) {
+  std::vector<Check> checks = blas_checks(type);
+  for (const auto& family : lapack::self_check::families) {
+    checks.push_back({family.check.routines,
+                      [=] { return family.check.run(type, lapack::self_check::full_order); }});
+  }
+  return checks;
 }
 
 // False if there is no device for the type.
@@ -128,8 +80,7 @@ void check_types(const std::string& letters) {
   int failures = 0;
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     if (letters.find(letter(type)) == letters.npos || !print_heading(type)) continue;
-    std::vector<Check> checks = blas_checks(type);
-    std::ranges::copy(lapack_checks(type), std::back_inserter(checks));
+    const std::vector<Check> checks = checks_of(type);
     for (int done = 0; const Check& check : checks) {
       // The name comes first, so that it is there if the driver crashes.
       std::printf("  %2d/%zu  %-30s ", ++done, checks.size(), check.routines);
@@ -137,8 +88,6 @@ void check_types(const std::string& letters) {
       failures += passes(check, type) ? 0 : 1;
       ++count;
     }
-    const bool is_gpu = device::chosen(is_double(type)).is_gpu;
-    if (is_gpu && failures == 0) route::note_on_disk(type, lapack::kernels::all);
   }
   std::printf("\n%d of %d checks passed, in %.0f s.\n", count - failures, count,
               seconds_since(start));

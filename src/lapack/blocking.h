@@ -4,14 +4,9 @@
 #include <bit>
 #include <cmath>
 
-#include "resident/blas.h"
+#include "lapack/device_matrices.h"
 
 namespace ferryblas::lapack {
-
-using namespace resident;
-
-// Told of rows or columns that no later step changes, in order.
-using Finished = std::function<void(Range)>;
 
 // Wide enough for the updates to run at the rate of a large product, and for the first panel to
 // take as long as the rest of the upload.
@@ -42,6 +37,13 @@ Index first_bad(Job& job, const Resident<T>& a, auto is_bad) {
   copy(job, diagonal_of(a), diagonal);
   const std::vector<T> pivots = job.read(diagonal);
   return first_bad(Matrix<const T>{pivots.data(), diagonal.rows, 1}, is_bad);
+}
+
+// The info of a routine that is given a triangle: the place of the first zero on its diagonal.
+template <class T>
+Index first_zero_pivot(const Matrix<T>& a) {
+  if (a.structure == Structure::unit) return 0;
+  return first_bad(diagonal_of(a), [](T pivot) { return pivot == T{0}; });
 }
 
 }  // namespace ferryblas::lapack

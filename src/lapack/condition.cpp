@@ -5,8 +5,6 @@
 namespace ferryblas::lapack {
 namespace {
 
-using namespace resident;
-
 // One estimator serves all types.
 using Vector = std::vector<Complex128>;
 using Operator = std::function<Vector(const Vector&)>;

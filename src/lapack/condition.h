@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lapack/arguments.h"
-#include "resident/blas.h"
+#include "lapack/device_matrices.h"
 
 namespace ferryblas::lapack {
 
@@ -10,8 +10,7 @@ namespace ferryblas::lapack {
 // overflows, and NaN if a holds one. `near_null` may have room for the solution that gave the
 // estimate, a vector that a, or its adjoint for the infinity norm, shrinks about the most.
 template <class T>
-Real<T> reciprocal_condition(runtime::Job& job, Norm norm,
-                             std::vector<runtime::Resident<T>> triangles, Real<T> norm_of_a,
-                             T* near_null = nullptr);
+Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> triangles,
+                             Real<T> norm_of_a, T* near_null = nullptr);
 
 }  // namespace ferryblas::lapack

@@ -53,23 +53,7 @@ constexpr Index triangle(Index n) { return n * (n + 1) / 2; }
 
 constexpr SolverCost transfer(Index up, Index down) { return {.uploaded = up, .downloaded = down}; }
 
-// The factorizations include their transfers. In LU, each column waits for its pivot.
-constexpr SolverCost lu(Index m, Index n) {
-  const Index k = std::min(m, n);
-  return {.factor_terms = k * k * (3 * std::max(m, n) - k) / 6,
-          .uploaded = m * n,
-          .downloaded = m * n,
-          .device_nanoseconds = 4000 * k,
-          .kernels = kernels::lu};
-}
-
-constexpr SolverCost cholesky(Index n) {
-  return {.factor_terms = n * n * n / 6,
-          .uploaded = triangle(n),
-          .downloaded = triangle(n),
-          .device_nanoseconds = 1200 * n,
-          .kernels = kernels::cholesky};
-}
+constexpr SolverCost using_kernels(Kernels sets) { return {.kernels = sets}; }
 
 // One triangle, solved for `columns` right-hand sides. Hosts give each thread some of the columns.
 constexpr SolverCost substitution(Index n, Index columns) {
@@ -77,6 +61,12 @@ constexpr SolverCost substitution(Index n, Index columns) {
           .serial_host_reads = triangle(n),
           .device_reads = triangle(n),
           .device_nanoseconds = 400 * n};
+}
+
+// Right-hand sides cross both ways, and meet one triangle or two.
+constexpr SolverCost solution(Index n, Index columns, int triangles) {
+  const SolverCost one = substitution(n, columns);
+  return transfer(n * columns, n * columns) + (triangles == 1 ? one : one + one);
 }
 
 // The device solves with an identity, and multiplies its zeros too.
@@ -97,3 +87,6 @@ constexpr SolverCost estimate(Index n, Index triangles) {
 
 }  // namespace cost
 }  // namespace ferryblas::lapack
+
+#include "lapack/cholesky/cost.h"
+#include "lapack/lu/cost.h"

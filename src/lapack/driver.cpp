@@ -1,35 +1,15 @@
 #include "lapack/driver.h"
 
-#include "core/settings.h"
 #include "device/driver_use.h"
 
 namespace ferryblas::lapack {
-namespace {
-
-InputLost input_lost(const Error& cause) {
-  return InputLost(Error(std::string(cause.what()) + "; a part of the input has been overwritten",
-                         cause.status()));
-}
-
-}  // namespace
 
 void run_on_device(Type type, const std::function<void(Job&)>& work) {
   const device::DriverUse use;
   // Work in the background is small, and must not hold up the calls of the main channel.
-  Job job(Context::serving(type), device::InBackground::is_this_thread() ? 0 : Job::large);
+  Job job(runtime::Context::serving(type), device::InBackground::is_this_thread() ? 0 : Job::large);
   job.count_launches();
-  try {
-    job.run([&] { work(job); });
-  } catch (const InputLost&) {
-    throw;
-  } catch (const Error& error) {
-    if (job.has_final_downloads()) throw input_lost(error);
-    throw;
-  }
-}
-
-bool delivers_early(Index bytes) {
-  return bytes > 8 << 20 && settings().on_error == OnError::raise;
+  job.run([&] { work(job); });
 }
 
 void deliver(Job& job, const std::function<void()>& download) {
@@ -43,8 +23,9 @@ void deliver(Job& job, const std::function<void()>& download) {
   try {
     job.run(download);
   } catch (const Error& error) {
-    if (job.progress() == Progress{}) throw;
-    throw input_lost(error);
+    if (job.progress() == runtime::Progress{}) throw;
+    throw InputLost(Error(std::string(error.what()) + "; a part of the input has been overwritten",
+                          error.status()));
   }
 }
 

@@ -3,11 +3,9 @@
 #pragma once
 
 #include "lapack/arguments.h"
-#include "resident/blas.h"
+#include "lapack/device_matrices.h"
 
 namespace ferryblas::lapack {
-
-using namespace resident;
 
 // Runs `work` with a job on the device that computes in `type`. Afterwards nothing is running, even
 // if it throws.
@@ -26,9 +24,35 @@ auto on_device(Work work) {
   }
 }
 
-// Whether a result of this size should go back while the work goes on, with Job::download_final.
-// The host could not start again after a failure then, so not if the user has asked for that.
-bool delivers_early(Index bytes);
+// Sets the elements of `to` that `host` stores to the values that `host` stands for. Either may lie
+// in any order. If they differ, the device turns the matrix, a sixteenth of it at a time.
+template <class T>
+void upload(Job& job, const Matrix<T>& host, const Resident<std::remove_const_t<T>>& to) {
+  if (host.empty()) return;
+  if (!host.is_column_major() && host.transposed().is_column_major()) {
+    return upload(job, host.transposed(), to.transposed());
+  }
+  auto target = to;
+  target.band = host.band;
+  target.diagonal = host.diagonal;
+  target.structure = Structure::general;
+  if (host.row_stride == 1 && to.row_stride == 1 && to.col_stride > 0 && !host.conjugated &&
+      host.structure != Structure::hermitian) {
+    return job.upload(host, target);
+  }
+  const Index width =
+      std::max(ceil_div(host.cols, 16), job.chunk_bytes() / (host.rows * Index{sizeof(T)}));
+  for (const Range cols : pieces(host.cols, width)) {
+    copy(job, job.upload(host.col_block(cols)), target.col_block(cols));
+  }
+}
+
+template <class T>
+DeviceMatrix<T> identity(Job& job, Index order) {
+  auto a = job.allocate<T>(order, order);
+  fill(job, 0, 1, a);
+  return a;
+}
 
 // Waits for the work, and only then lets `download` record the way back, so that a failure before
 // leaves the caller's arrays whole. Write other results, such as pivots, after this.

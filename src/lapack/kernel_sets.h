@@ -4,23 +4,31 @@
 #include <array>
 
 #include "core/scalar.h"
+#include "lapack/families.h"
 
 namespace ferryblas::lapack {
 
+// A mask with one bit for each set.
 using Kernels = unsigned;
 using KernelsByType = std::array<Kernels, 4>;
 
 namespace kernels {
-inline constexpr Kernels vectors = 1;  // levels 1 and 2
-inline constexpr Kernels product = 2;
-inline constexpr Kernels triangle = 4;
-inline constexpr Kernels lu = 8;
-inline constexpr Kernels cholesky = 16;
-inline constexpr Kernels qr = 32;
-inline constexpr Kernels eigen = 64;
-inline constexpr Kernels svd = 128;
-inline constexpr Kernels batch = 256;
-inline constexpr Kernels all = 511;
-}  // namespace kernels
 
+// The BLAS has four sets: levels 1 and 2, products, triangles and batches. Each family of LAPACK
+// has one, with the name of its folder.
+#define FOR_EACH_SET(MACRO) \
+  MACRO(vectors) MACRO(product) MACRO(triangle) MACRO(batch) FERRYBLAS_FOR_EACH_FAMILY(MACRO)
+
+#define BIT(name) name,
+enum class Bit : unsigned char { FOR_EACH_SET(BIT) count };
+#undef BIT
+
+#define MASK(name) inline constexpr Kernels name = Kernels{1} << static_cast<int>(Bit::name);
+FOR_EACH_SET(MASK)
+#undef MASK
+#undef FOR_EACH_SET
+
+inline constexpr Kernels all = (Kernels{1} << static_cast<int>(Bit::count)) - 1;
+
+}  // namespace kernels
 }  // namespace ferryblas::lapack

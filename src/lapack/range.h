@@ -3,17 +3,17 @@
 
 #include <cmath>
 
-#include "resident/blas.h"
+#include "lapack/device_matrices.h"
 
 namespace ferryblas::lapack {
 
 // a = 2^exponent a, even if that factor is itself out of range.
 template <class T>
-void shift_exponents(resident::Job& job, int exponent, const resident::Resident<T>& a) {
+void shift_exponents(Job& job, int exponent, const Resident<T>& a) {
   constexpr int most = std::numeric_limits<Real<T>>::max_exponent - 2;
   while (exponent != 0) {
     const int step = std::clamp(exponent, -most, most);
-    resident::scale(job, std::ldexp(Real<T>{1}, step), a);
+    scale(job, std::ldexp(Real<T>{1}, step), a);
     exponent -= step;
   }
 }

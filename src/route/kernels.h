@@ -11,6 +11,8 @@ namespace kernels = lapack::kernels;
 
 // Has them built, by making a small call for each set. Nothing else is sure to take just the
 // kernels that a real one will.
-void rehearse(Type type, Kernels wanted);
+void build_kernels(Type type, Kernels wanted);
+
+inline void rehearse(Type type, Kernels wanted) { build_kernels(type, wanted); }
 
 }  // namespace ferryblas::route

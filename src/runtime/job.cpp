@@ -9,8 +9,15 @@ constinit std::atomic<std::uint64_t> launches = 0;
 
 }  // namespace
 
-Job::Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std::mutex>> held)
-    : context_(context), channel_(held.first), lock_(std::move(held.second)) {
+Job::HeldChannel Job::take_channel(Context& context, Index bytes) {
+  if (CallingHost::is_this_thread()) {
+    throw device::Unavailable("this thread is in the middle of a call on the device", "nested");
+  }
+  return context.channel_for(bytes);
+}
+
+Job::Job(Context& context, Index bytes, HeldChannel held)
+    : context_(context), channel_(held.first), lock_(std::move(held.second)), bytes_(bytes) {
   constexpr Index shortest = Index{512} * 1024;
   is_in_company_ = context_.jobs_++ > 0 && bytes <= largest_side_call;
   const Index wanted = is_in_company_ ? largest_side_call : round_up(bytes / 32 + 1, shortest);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/calling_host.h"
 #include "runtime/context.h"
 #include "runtime/copy_bytes.h"
 #include "runtime/exponents.h"
@@ -28,9 +29,9 @@ class Job {
  public:
   static constexpr Index large = Index{1} << 30;
 
-  // `bytes` is about how many the call moves in all.
+  // `bytes` is about how many the call moves in all. Throws Unavailable within a CallingHost.
   explicit Job(Context& context, Index bytes = large)
-      : Job(context, bytes, context.channel_for(bytes)) {}
+      : Job(context, bytes, take_channel(context, bytes)) {}
   ~Job();
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -41,6 +42,7 @@ class Job {
   Scheduler& scheduler() { return *channel_.scheduler; }
   Pool& pool() { return *channel_.pool; }
   Progress& progress() { return progress_; }
+  Index bytes() const { return bytes_; }
 
   // The most that one transfer should move. A short call takes short chunks, so that the link
   // starts soon after the copy.
@@ -105,16 +107,6 @@ class Job {
     note_transfer(memory, runtime::download(*this, from, T{0}, host, host.all_rows(),
                                             host.all_cols(), turn_of(memory)));
   }
-
-  // The same for a block that no later kernel writes, so that none waits for it. Its memory must be
-  // held until the job is at rest.
-  template <class T>
-  void download_final(const Resident<T>& from, const Matrix<T>& host) {
-    has_final_downloads_ = true;
-    runtime::download(*this, from, T{0}, host, host.all_rows(), host.all_cols(),
-                      turn_of(footprint_of(from)));
-  }
-  bool has_final_downloads() const { return has_final_downloads_; }
 
   // A column-major view's elements, once the kernels before are done.
   template <class T>
@@ -190,7 +182,10 @@ class Job {
     Mark after;
   };
 
-  Job(Context& context, Index bytes, std::pair<Channel&, std::unique_lock<std::mutex>> held);
+  using HeldChannel = std::pair<Channel&, std::unique_lock<std::mutex>>;
+
+  static HeldChannel take_channel(Context& context, Index bytes);
+  Job(Context& context, Index bytes, HeldChannel held);
 
   template <class Work>
   void or_abandon(Work work) {
@@ -213,13 +208,13 @@ class Job {
   Context& context_;
   Channel& channel_;
   std::unique_lock<std::mutex> lock_;
+  Index bytes_;
   bool is_in_company_;
   Index chunk_bytes_;
   Progress progress_;
   std::vector<Transfer> transfers_;  // since the job was last at rest
   std::optional<Kernel> newest_;     // held back until it is known whether a step waits for it
   Mark kernels_;
-  bool has_final_downloads_ = false;
   std::vector<std::shared_ptr<const void>> kept_;
   std::optional<Index> counted_from_;
 };

@@ -7,15 +7,32 @@ set(fuzz /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py)
 set(testers /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/testers.py --jobs 1
             --library $<TARGET_FILE:ferryblas>)
 
-add_pytest(lapack_rules FILE test_rules.py ENVIRONMENT ${on_device})
-add_pytest(lapack_eigen FILE test_eigen.py SELECT "not long" ENVIRONMENT ${on_device})
-add_pytest(lapack_eigen_long FILE test_eigen.py SELECT long ENVIRONMENT ${on_device} LABELS long)
+# Each family's own tests, and Netlib's testers. A test with `long` in its name stays out of CI.
+file(GLOB family_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} family_*.py)
+foreach(file IN LISTS family_files)
+  string(REGEX REPLACE "family_(.+)[.]py" \\1 family ${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(STRINGS ${file} tests REGEX "^def test_")
+  if(tests)
+    add_pytest(lapack_${family} FILE ${file} SELECT "not long" ENVIRONMENT ${on_device})
+  endif()
+  if(tests MATCHES long)
+    add_pytest(lapack_${family}_long FILE ${file} SELECT long ENVIRONMENT ${on_device} LABELS long)
+  endif()
+  add_command_test(lapack_${family}_testers COMMAND ${testers} --families ${family})
+endforeach()
+
+add_pytest(lapack_families FILE test_families.py SELECT "not oclgrind" ENVIRONMENT ${on_device})
+add_pytest(lapack_oclgrind FILE test_families.py SELECT "oclgrind and not long"
+           ENVIRONMENT ${on_device})
+add_pytest(lapack_oclgrind_families_long FILE test_families.py SELECT "oclgrind and long"
+           ENVIRONMENT ${on_device} LABELS long TIMEOUT 7200)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_eigen.py)
+  add_pytest(lapack_eigen_rules FILE test_eigen.py SELECT "not long" ENVIRONMENT ${on_device})
+endif()
 add_pytest(lapack_routes FILE test_routes.py)
 add_pytest(lapack_programs FILE test_programs.py)
 
-foreach(suite GE PO TR SEP SG)
-  add_command_test(lapack_testers_${suite} COMMAND ${testers} --suites ${suite})
-endforeach()
 add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 132
                  LABELS long TIMEOUT 7200)
 
@@ -26,39 +43,23 @@ add_command_test(lapack_fuzz_host COMMAND ${fuzz} --seconds 2 --max-size 150
 add_command_test(lapack_fuzz_long COMMAND ${fuzz} --seed 1000000 --seconds 600 --max-size 700
                  ENVIRONMENT ${python_environment} ${on_device} LABELS long)
 
-# Oclgrind's time grows with the size of the work-groups.
-set(kernels kernels/elements lapack/cholesky/cholesky lapack/lu/lu lapack/lu/lu_strip)
-list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/\\0.cl)
-set(simulate ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} -- ${fuzz})
-set(in_simulator ${python_environment} ${on_device} FERRYBLAS_DEVICE=)
-add_command_test(lapack_oclgrind COMMAND ${simulate} --only gesv potrf trtri trcon --types s --sizes 19
-                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
-add_command_test(lapack_oclgrind_eigen
+# Every routine, in the widest work-groups.
+add_command_test(lapack_oclgrind_long
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh
-                         ${PROJECT_SOURCE_DIR}/src/lapack/eigen/hetrd.cl
-                         ${PROJECT_SOURCE_DIR}/src/lapack/eigen/stedc.cl
-                         -- ${fuzz} --only syevd --types c --sizes 5
-                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=128)
-add_command_test(lapack_oclgrind_long COMMAND ${simulate} --types d c --sizes 2 35
-                 ENVIRONMENT ${in_simulator} LABELS long TIMEOUT 7200)
+                         ${PROJECT_SOURCE_DIR}/src/lapack/finite.cl -- ${fuzz} --types d c --sizes 2 35
+                 ENVIRONMENT ${python_environment} ${on_device} FERRYBLAS_DEVICE=
+                 LABELS long TIMEOUT 7200)
 
 # QR, least squares and the SVD. Posing as a GPU brings in its wide blocks.
-add_pytest(lapack_orthogonal FILE test_orthogonal.py ENVIRONMENT ${on_device})
-add_pytest(lapack_orthogonal_as_gpu FILE test_orthogonal.py LABELS long
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_orthogonal.py)
+  add_pytest(lapack_orthogonal FILE test_orthogonal.py ENVIRONMENT ${on_device})
+endif()
+add_pytest(lapack_qr_as_gpu FILE family_qr.py LABELS long
            ENVIRONMENT ${on_device} FERRYBLAS_DEVICE= POSE=radeon
                        LD_PRELOAD=$<TARGET_FILE:poser>:libOpenCL.so.1)
 add_pytest(lapack_orthogonal_programs FILE test_orthogonal_programs.py SELECT "not scikit")
 add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LABELS long
            TIMEOUT 7200)
-add_command_test(lapack_testers_QR_LS COMMAND ${testers} --suites QR LS)
-add_command_test(lapack_testers_SVD COMMAND ${testers} --suites SVD --types s z)
-
-set(kernels qr/householder qr/cholesky_qr svd/bidiagonalize svd/singular_values)
-list(TRANSFORM kernels REPLACE .+ ${PROJECT_SOURCE_DIR}/src/lapack/\\0.cl)
-add_command_test(lapack_oclgrind_svd
-                 COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh ${kernels} --
-                         ${fuzz} --only geqrf gelsd --types s --sizes 34 35
-                 ENVIRONMENT ${in_simulator} OCLGRIND_MAX_WGSIZE=16 LABELS long)
 
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)

@@ -1,6 +1,8 @@
 """Calls the library's LAPACK on NumPy arrays, in memory where a stray access shows."""
 
+import contextlib
 import ctypes
+import functools
 import itertools
 import mmap
 import os
@@ -9,12 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from harness import BUILD
 
-LIBRARY = ctypes.CDLL(os.environ.get("CONFORMANCE_SUBJECT", BUILD / "lib/libferryblas.so"))
-LIBRARY.ferryblas_kernel_launches.restype = ctypes.c_uint64
 LIBC = ctypes.CDLL(None)
 
 TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128}
-FAMILIES = ["{}_", "scipy_{}_", "{}_64_", "scipy_{}_64_"]
+SCHEMES = ["{}_", "scipy_{}_", "{}_64_", "scipy_{}_64_"]
+FAMILIES = SCHEMES
 
 # A signalling NaN in either precision: it spoils what it reaches, and adding zero changes it.
 CANARY = np.uint32(0x7FA0_0001), np.uint64(0x7FF4_0000_7FA0_0001)
@@ -24,7 +25,24 @@ class Counts(ctypes.Structure):
     _fields_ = [(name, ctypes.c_uint64) for name in ["calls", "nanoseconds", "operations"]]
 
 
-LIBRARY.ferryblas_count.restype = Counts
+class Library:
+    """Loaded at its first use, so that the families' tables can be read without it."""
+
+    @functools.cached_property
+    def loaded(self):
+        library = ctypes.CDLL(os.environ.get("CONFORMANCE_SUBJECT", BUILD / "lib/libferryblas.so"))
+        library.ferryblas_kernel_launches.restype = ctypes.c_uint64
+        library.ferryblas_count.restype = Counts
+        return library
+
+    def __getattr__(self, name):
+        return getattr(self.loaded, name)
+
+    def __getitem__(self, name):
+        return self.loaded[name]
+
+
+LIBRARY = Library()
 
 
 def count(routine, route):
@@ -35,6 +53,22 @@ def setting(name):
     value = ctypes.create_string_buffer(4096)
     assert LIBRARY.ferryblas_get(name.encode(), value, ctypes.c_size_t(len(value))) >= 0
     return value.value.decode()
+
+
+@contextlib.contextmanager
+def changed(name, value):
+    """Gives a setting another value for a while."""
+    before = setting(name)
+    assert LIBRARY.ferryblas_set(name.encode(), value.encode()) == 0
+    try:
+        yield
+    finally:
+        LIBRARY.ferryblas_set(name.encode(), before.encode())
+
+
+def host_standing_by():
+    """Lets the device decline. Only the plain names, SCHEMES[0], have a host here."""
+    return changed("host_blas", "")
 
 
 @dataclass
@@ -104,14 +138,14 @@ class Guarded:
 
 
 class Lapack:
-    """One type under one family of names."""
+    """One type under one scheme of names."""
 
-    def __init__(self, letter, family=FAMILIES[0], seed=0):
-        self.letter, self.family = letter, family
+    def __init__(self, letter, scheme=SCHEMES[0], seed=0):
+        self.letter, self.scheme = letter, scheme
         self.dtype = np.dtype(TYPES[letter])
         self.limits = np.finfo(self.dtype)
         self.real = self.limits.dtype
-        self.integer = np.dtype(np.int64 if "64" in family else np.int32)
+        self.integer = np.dtype(np.int64 if "64" in scheme else np.int32)
         self.is_complex = letter in "cz"
         self.rng = np.random.default_rng(seed)
         self.kernels = 0  # that the last call launched
@@ -127,12 +161,13 @@ class Lapack:
     def pick(self, choices):
         return choices[self.rng.integers(len(choices))]
 
-    def __call__(self, stem, *arguments, has_work=True):
+    def __call__(self, stem, *arguments, has_work=True, declines=False):
         """Takes LAPACK's arguments and returns info. A matrix stands for its address and its
         leading dimension, and None for a null pointer. Arrays are changed in place.
 
-        In device mode a call must launch a kernel if `has_work`, and none if that is False."""
-        on_device = setting("mode") == "device"
+        In device mode a call must launch a kernel if `has_work`, and none if that is False. It must
+        end on the host if it `declines`, and only then."""
+        on_device = setting("mode") == "device" and not declines
         guarded, passed, kept = [], [], []
 
         def by_reference(number, dtype):
@@ -161,11 +196,12 @@ class Lapack:
 
         name = self.letter + stem
         launches, host_calls = LIBRARY.ferryblas_kernel_launches(), count(name, "host").calls
-        LIBRARY[self.family.format(name)](*map(ctypes.c_void_p, passed + lengths))
+        LIBRARY[self.scheme.format(name)](*map(ctypes.c_void_p, passed + lengths))
         self.kernels = LIBRARY.ferryblas_kernel_launches() - launches
         for array in guarded:
             array.copy_back()
         if on_device and has_work is not None:
             assert (self.kernels > 0) == has_work
-            assert count(name, "host").calls == host_calls
+        if on_device or declines:
+            assert (count(name, "host").calls > host_calls) == declines
         return int(kept[-1])

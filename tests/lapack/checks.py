@@ -1,18 +1,12 @@
-"""One check for each routine: it draws the flags and a matrix of the given order, makes the call,
-and judges the result by its residual, as LAPACK's testers do."""
-
-import importlib
-from pathlib import Path
+"""What the families' checks share. They judge a result by its residual, as LAPACK's testers do."""
 
 import numpy as np
-from binding import half, read_only
+from binding import Part, changed
+from family import drawn_arguments
 from scipy import linalg
-
-CHECKS = {}
 
 
 def check(function):
-    CHECKS[function.__name__] = function
     return function
 
 
@@ -42,17 +36,6 @@ def assert_inverts(lapack, a, inverse):
     assert_small(lapack, residual, norm(a) * norm(inverse))
 
 
-def assert_is_lu(lapack, a, lu, pivots):
-    (m, n), k = a.shape, len(pivots)
-    assert np.all((np.arange(k) < pivots) & (pivots <= m))
-    swapped = precise(a)
-    for i, pivot in enumerate(pivots - 1):
-        swapped[[i, pivot]] = swapped[[pivot, i]]
-    lower = np.tril(precise(lu)[:, :k], -1) + np.eye(m, k)
-    assert np.abs(lower).max() <= (1.4143 if lapack.is_complex else 1 + lapack.limits.eps)
-    assert_small(lapack, lower @ np.triu(lu[:k]) - swapped, norm(a) * max(n / m, 1))
-
-
 def assert_is_cholesky(lapack, a, factor, uplo):
     lower = precise(np.tril(factor) if uplo == "L" else np.triu(factor).conj().T)
     assert np.all((lower.diagonal().real > 0) & (lower.diagonal().imag == 0))
@@ -68,14 +51,6 @@ def assert_estimates(lapack, rcond, a, which):
 
 def op(trans, a):
     return {"N": a, "T": a.T, "C": a.conj().T}[trans]
-
-
-def general(lapack, m, n):
-    """Plain, or with rows of very different sizes."""
-    a = lapack.random(m, n)
-    if lapack.rng.integers(3) == 0:
-        a *= 2.0 ** lapack.rng.integers(-4, 4, (m, 1))
-    return a
 
 
 def positive_definite(lapack, n):
@@ -97,11 +72,6 @@ def right_hand_sides(lapack, n):
     return lapack.random(n, lapack.pick([1, 1, 2, 17, n + 1]))
 
 
-def host_lu(lapack, a):
-    lu, pivots = linalg.lu_factor(a)
-    return lu, read_only((pivots + 1).astype(lapack.integer))
-
-
 def host_cholesky(a, uplo):
     return linalg.cholesky(a, lower=uplo == "L")
 
@@ -115,114 +85,40 @@ def estimate(lapack, stem, n, *arguments, has_work=True):
     return rcond[0]
 
 
-@check
-def getrf(lapack, size):
-    other = lapack.pick([size, size, 1 + size // 3, size + 3])
-    m, n = lapack.pick([(size, other), (other, size)])
-    a = general(lapack, m, n)
-    lu, pivots = a.copy(), lapack.integers(min(m, n))
-    assert lapack("getrf", m, n, lu, pivots) == 0
-    assert_is_lu(lapack, a, lu, pivots)
+def near_an_end_of_the_range(lapack, end):
+    """An even power of two, which changes no digit of an answer."""
+    exponent = lapack.limits.minexp + 22 if end == "low" else lapack.limits.maxexp - 16
+    return lapack.real.type(2.0**exponent)
 
 
-@check
-def getrs(lapack, n):
-    a, b, trans = general(lapack, n, n), right_hand_sides(lapack, n), lapack.pick("NTC")
-    (lu, pivots), x = host_lu(lapack, a), b.copy()
-    assert lapack("getrs", trans, n, b.shape[1], read_only(lu), pivots, x) == 0
-    assert_solves(lapack, op(trans, a), x, b)
+def as_part(argument):
+    if isinstance(argument, np.ndarray):
+        return Part(argument, np.ones(argument.shape, bool))
+    return argument if isinstance(argument, Part) else None
 
 
-@check
-def gesv(lapack, n):
-    a, b = general(lapack, n, n), right_hand_sides(lapack, n)
-    lu, pivots, x = a.copy(), lapack.integers(n), b.copy()
-    assert lapack("gesv", n, b.shape[1], lu, pivots, x) == 0
-    assert_is_lu(lapack, a, lu, pivots)
-    assert_solves(lapack, a, x, b)
+def answer_with(lapack, stem, arguments, position, place, value, **options):
+    """info and the bits of all arrays, after a call that has `value` in one of its matrices."""
+    parts = {i: as_part(each) for i, each in enumerate(arguments) if as_part(each)}
+    parts = {i: Part(part.values.copy(), part.stored) for i, part in parts.items()}
+    parts[position].values[place] = value
+    info = lapack(stem, *(parts.get(i, each) for i, each in enumerate(arguments)), **options)
+    return info, [part.values.tobytes() for part in parts.values()]
 
 
-@check
-def getri(lapack, n):
-    a = general(lapack, n, n)
-    inverse, pivots = host_lu(lapack, a)
-    assert lapack("getri", n, inverse, pivots, np.zeros(n, lapack.dtype), n) == 0
-    assert_inverts(lapack, a, inverse)
-
-
-@check
-def gecon(lapack, n):
-    a, which = general(lapack, n, n), lapack.pick("1OI")
-    lu = read_only(host_lu(lapack, a)[0])
-    assert_estimates(lapack, estimate(lapack, "gecon", n, which, n, lu, norm(a, which)), a, which)
-
-
-@check
-def potrf(lapack, n):
-    a, uplo = positive_definite(lapack, n), lapack.pick("LU")
-    factor = a.copy()
-    assert lapack("potrf", uplo, n, half(factor, uplo)) == 0
-    assert_is_cholesky(lapack, a, factor, uplo)
-
-
-@check
-def potrs(lapack, n):
-    a, b, uplo = positive_definite(lapack, n), right_hand_sides(lapack, n), lapack.pick("LU")
-    factor, x = read_only(host_cholesky(a, uplo)), b.copy()
-    assert lapack("potrs", uplo, n, b.shape[1], half(factor, uplo), x) == 0
-    assert_solves(lapack, a, x, b)
-
-
-@check
-def posv(lapack, n):
-    a, b, uplo = positive_definite(lapack, n), right_hand_sides(lapack, n), lapack.pick("LU")
-    factor, x = a.copy(), b.copy()
-    assert lapack("posv", uplo, n, b.shape[1], half(factor, uplo), x) == 0
-    assert_is_cholesky(lapack, a, factor, uplo)
-    assert_solves(lapack, a, x, b)
-
-
-@check
-def potri(lapack, n):
-    a, uplo = positive_definite(lapack, n), lapack.pick("LU")
-    inverse = host_cholesky(a, uplo)
-    assert lapack("potri", uplo, n, half(inverse, uplo)) == 0
-    assert_inverts(lapack, a, inverse + inverse.conj().T - np.diag(inverse.diagonal().conj()))
-
-
-@check
-def pocon(lapack, n):
-    a, uplo = positive_definite(lapack, n), lapack.pick("LU")
-    factor = half(read_only(host_cholesky(a, uplo)), uplo)
-    assert_estimates(lapack, estimate(lapack, "pocon", n, uplo, n, factor, norm(a)), a, "O")
-
-
-@check
-def trtrs(lapack, n):
-    uplo, trans, diag = lapack.pick("LU"), lapack.pick("NTC"), lapack.pick("NU")
-    a, b = triangular(lapack, n, uplo, diag), right_hand_sides(lapack, n)
-    x = b.copy()
-    assert lapack("trtrs", uplo, trans, diag, n, b.shape[1], half(read_only(a), uplo, diag), x) == 0
-    assert_solves(lapack, op(trans, a), x, b)
-
-
-@check
-def trtri(lapack, n):
-    uplo, diag = lapack.pick("LU"), lapack.pick("NU")
-    a = triangular(lapack, n, uplo, diag)
-    inverse = a.copy()
-    assert lapack("trtri", uplo, diag, n, half(inverse, uplo, diag)) == 0
-    assert_inverts(lapack, a, inverse)
-
-
-@check
-def trcon(lapack, n):
-    which, uplo, diag = lapack.pick("1OI"), lapack.pick("LU"), lapack.pick("NU")
-    a = triangular(lapack, n, uplo, diag)
-    rcond = estimate(lapack, "trcon", n, which, uplo, diag, n, half(read_only(a), uplo, diag))
-    assert_estimates(lapack, rcond, a, which)
-
-
-# The other families of routines add theirs.
-for path in sorted(Path(__file__).parent.glob("checks_*.py")):
-    importlib.import_module(path.stem)
+def assert_leaves_nan_and_inf_to_the_host(hosted, stem, check, order):
+    """For a routine whose matrices are all inputs. It tries the first element that each stores, the
+    last, and one between."""
+    arguments = drawn_arguments(check, hosted, stem, order)
+    for position, part in enumerate(map(as_part, arguments)):
+        if part is None or part.values.ndim != 2:
+            continue
+        places = np.argwhere(part.stored)
+        chosen = [places[0], places[-1], hosted.pick(places)]
+        for place, value in zip(chosen, [np.inf, np.nan, -np.inf], strict=True):
+            if hosted.is_complex and place[0] != place[1]:
+                value = complex(1, value)
+            call = hosted, stem, arguments, position, tuple(place), value
+            with changed("mode", "host"):
+                expected = answer_with(*call)
+            assert answer_with(*call, declines=True) == expected, (position, place, value)

@@ -7,15 +7,17 @@ import sys
 import time
 
 import numpy as np
-from binding import FAMILIES, LIBRARY, TYPES, Lapack, setting
-from checks import CHECKS
+from binding import LIBRARY, SCHEMES, TYPES, Lapack, setting
+from family import checks
+
+CHECKS = checks()
 
 
 def run(routine, letter, size, seed):
     # Only a wheel has a host LAPACK under the other names.
-    family = FAMILIES[seed % len(FAMILIES) if setting("mode") == "device" else 0]
+    scheme = SCHEMES[seed % len(SCHEMES) if setting("mode") == "device" else 0]
     try:
-        CHECKS[routine](Lapack(letter, family, seed), size)
+        CHECKS[routine](Lapack(letter, scheme, seed), size)
     except AssertionError:
         case = f"--only {routine} --types {letter} --sizes {size} --seed {seed}"
         print(f"To replay: {sys.argv[0]} {case}")

@@ -184,7 +184,7 @@ SCENARIO(faults_on_the_way_back_are_retried_and_throw_once_the_input_is_lost) {
   EXPECT(throws_when_reads_fail(start, answer, reads - 1, 1000));
 }
 
-SCENARIO(faults_late_in_a_large_factorization_are_made_good_or_say_that_the_input_is_lost) {
+SCENARIO(faults_late_in_a_large_factorization_leave_the_arrays_whole) {
   for (const char* routine : {"dgetrf", "dpotrf"}) {
     const System start(1100, 1);
     const System answer = start.solved_by_host(routine);
@@ -199,7 +199,7 @@ SCENARIO(faults_late_in_a_large_factorization_are_made_good_or_say_that_the_inpu
       });
       const auto error = system.solve(routine);
       EXPECT(policy == std::string("host") ? !error && system.is_near(answer)
-                                           : error && contains(*error, "overwritten"));
+                                           : error && system.has_arrays_of(start));
     }
   }
 }

@@ -11,7 +11,8 @@ from native import OPENBLAS, REFERENCE, SHARED, SYSTEM, build, linked_to
 PRELUDE = """
 from pathlib import Path
 from binding import *
-from checks import CHECKS
+from family import checks
+CHECKS = checks()
 def call(routine, n): CHECKS[routine](Lapack("d"), n)
 def driver_is_loaded(): return "libpocl" in Path("/proc/self/maps").read_text()
 """

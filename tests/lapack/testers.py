@@ -3,7 +3,7 @@
 device. All else that they call is Netlib's reference, so that nothing of ours judges itself."""
 
 import argparse
-import itertools
+import dataclasses
 import os
 import re
 import shutil
@@ -11,88 +11,18 @@ import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
+from family import families, stem_for
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))  # for the families' files
+
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
-
-
-@dataclass
-class Suite:
-    program: str  # without the letter of its type
-    write_input: Callable[[str, list[int]], str]  # for a type's letter, and the sizes
-    routines: str  # that must reach the device; "orgqr/ungqr" for a real and a complex name
-    verdicts: int  # how many times it must say that all tests passed the threshold
-    sizes: tuple[int, ...] = (0, 1, 2, 5, 20)
-    has_error_exits: bool = True
-
-
-def linear_input(path):
-    """For one path of xlintst, with all its types of matrix. The block size is not ours to obey."""
-
-    def write(letter, sizes):
-        extents = [len(sizes), " ".join(map(str, sizes))]
-        right_hand_sides, blocks, ranks, threshold = [2, "1 15"], [1, 20, 1], [1, 50], 30.0
-        tests = ["T", "T", "T"]  # routines, drivers and error exits
-        lines = [path, *extents, *extents, *right_hand_sides, *blocks, *ranks, threshold, *tests]
-        return "".join(
-            f"{line}\n" for line in [*lines, f"{letter.upper()}{path} {TYPES_OF_MATRIX[path]}"]
-        )
-
-    return write
-
-
-def svd_input(letter, sizes):
-    """As svd.in, with one block size. A size is square, and tall and wide with the one before."""
-    pairs = [(size, size) for size in sizes] + list(itertools.pairwise(sizes))
-    shapes = sorted({*pairs, *(pair[::-1] for pair in pairs)})
-    extents = [len(shapes), *(" ".join(map(str, each)) for each in zip(*shapes, strict=True))]
-    blocks, right_hand_sides, threshold, seed = [1, 20, 2, 1], 2, 50.0, 1
-    tests = ["F", "T", "T"]  # of the routines, none is ours
-    lines = ["SVD", *extents, *blocks, right_hand_sides, threshold, *tests, seed, "SVD 16"]
-    return "".join(f"{line}\n" for line in lines)
-
-
-def eigenvalue_input(path, threshold, tests):
-    """As sep.in and dsg.in, with one block size. `tests` says whether to try the routines, the
-    drivers and the error exits."""
-
-    def write(letter, sizes):
-        name = path.format(letter.upper())
-        blocks, seed = [1, 3, 2, 0], 1
-        lines = [name, len(sizes), " ".join(map(str, sizes)), *blocks, threshold, *tests, seed]
-        return "".join(f"{line}\n" for line in [*lines, f"{name} 21"])
-
-    return write
-
-
-TYPES_OF_MATRIX = {"GE": 11, "PO": 9, "TR": 18, "QR": 8, "LS": 6}
-
 SUITES = {
-    "GE": Suite("xlintst", linear_input("GE"), "getrf getrs gesv getri gecon", verdicts=2),
-    "PO": Suite("xlintst", linear_input("PO"), "potrf potrs posv potri pocon", verdicts=2),
-    "TR": Suite("xlintst", linear_input("TR"), "trtrs trtri trcon", verdicts=1),
-    "QR": Suite("xlintst", linear_input("QR"), "geqrf orgqr/ungqr ormqr/unmqr", verdicts=1),
-    "LS": Suite("xlintst", linear_input("LS"), "gels gelsd", verdicts=1, sizes=(0, 1, 9)),
-    "SVD": Suite("xeigtst", svd_input, "gesvd gesdd", verdicts=1, sizes=(0, 2, 7)),
-    # SEP's routines call none of ours, and Netlib's zstemr fails them at some sizes.
-    "SEP": Suite(
-        "xeigtst",
-        eigenvalue_input("SEP", 50.0, "FTT"),
-        "syev/heev syevd/heevd syevr/heevr",
-        verdicts=1,
-        sizes=(0, 1, 2, 3, 10),
-    ),
-    "SG": Suite(
-        "xeigtst",
-        eigenvalue_input("{}SG", 20.0, "TTT"),
-        "sygvd/hegvd",
-        verdicts=1,
-        sizes=(0, 1, 3, 10),
-        has_error_exits=False,
-    ),
+    name: dataclasses.replace(suite, routines=suite.routines or " ".join(family.routines))
+    for family in families().values()
+    for name, suite in family.suites.items()
 }
 
 
@@ -105,7 +35,7 @@ def faults_in(report, summary, suite, letter):
     if not exits_pass or "End of tests" not in report:
         faults.append("The error exits did not pass, or the tester did not finish")
     for names in suite.routines.split():
-        routine = letter + names.split("/")[-1 if letter in "cz" else 0]
+        routine = letter + stem_for(letter, names)
         if not re.search(rf"^ *{routine} +device ", summary, re.M):
             faults.append(f"{routine} did not reach the device")
     if not re.search(r" [1-9]\d* kernel launches", summary):
@@ -173,8 +103,10 @@ def main():
 
     built = Path(__file__).resolve().parents[2] / "build/lib/libferryblas.so"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
-    parser.add_argument("--types", nargs="+", choices=list("sdcz"), default=list("zcds"))
+    chosen = parser.add_mutually_exclusive_group()
+    chosen.add_argument("--families", nargs="+", choices=families(), default=list(families()))
+    chosen.add_argument("--suites", nargs="+", choices=SUITES)
+    parser.add_argument("--types", nargs="+", choices=list("sdcz"))
     parser.add_argument("--sizes", nargs="+", type=int, help="at most 132 in Debian's build")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--library", type=existing, default=built, help="libferryblas.so")
@@ -191,11 +123,14 @@ def main():
         parser.error(f"{options.testers} has no xlintstd; install liblapack-test, or use --testers")
     if options.gather:
         return gather(options.testers, options.gather)
+    suites = options.suites or [
+        name for each in options.families for name in families()[each].suites
+    ]
     with ThreadPoolExecutor(max(options.jobs, 1)) as pool:
         runs = [
             pool.submit(run, name, letter, options)
-            for name in options.suites
-            for letter in options.types
+            for name in suites
+            for letter in options.types or ("zcds" if options.sizes else SUITES[name].types)
         ]
     return 0 if all(each.result() for each in runs) else 1
 

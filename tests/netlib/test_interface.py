@@ -1,11 +1,15 @@
 """The names that the two libraries export, and the headers that programs are compiled with."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
 from harness import ROOT, run
 from native import MULTIARCH, PRELOAD, REFERENCE, STAND_IN, build, linked_to
+
+sys.path.append(str(ROOT / "tests/lapack"))
+from family import routines, stem_for
 
 HEADERS = Path("/usr/include") / MULTIARCH
 STRICT = ["-Wextra", "-pedantic-errors", "-Wshadow", "-Wundef"]
@@ -43,17 +47,7 @@ EXTENSIONS = set().union(
     typed("cblas_{}sum", "s d sc dz"),
 )
 BLAS = NETLIB | EXTENSIONS
-# A stem serves all four types, unless it is given as real/complex.
-LAPACK_STEMS = """
-getrf getrs gesv getri gecon potrf potrs posv potri pocon trtrs trtri trcon
-geqrf orgqr/ungqr ormqr/unmqr gels gelsd gesvd gesdd
-syev/heev syevd/heevd syevr/heevr sygvd/hegvd
-"""
-LAPACK = {
-    f"{letter}{stem.split('/')[-1 if letter in 'cz' else 0]}_"
-    for stem in LAPACK_STEMS.split()
-    for letter in "sdcz"
-}
+LAPACK = {f"{letter}{stem_for(letter, names)}_" for names in routines() for letter in "sdcz"}
 HELPERS = {"CBLAS_CallFromC", "RowMajorStrg", "cblas_xerbla", "lsame_", "xerbla_", "xerbla_array_"}
 THREAD_CONTROLS = {"goto_set_num_threads", "openblas_get_num_threads", "openblas_set_num_threads"}
 HOOKS = {"__gmon_start__", "ferryblas_python_note_load", "ferryblas_python_request"}

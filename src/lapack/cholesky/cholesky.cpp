@@ -27,7 +27,7 @@ void potrf_unchecked(Job& job, const Resident<T>& a) {
 
 // Wide panels look left, so that each needs only its own columns to have arrived.
 template <class T>
-Index potrf(Job& job, const Resident<T>& a, const Finished& finished) {
+Index potrf(Job& job, const Resident<T>& a) {
   assert(a.rows == a.cols && a.band == lower_triangle && !a.conjugated);
   const Resident<T> l = lower(a);
   for (const Range k : pieces(l.cols, wide_panel(l.cols))) {
@@ -36,14 +36,13 @@ Index potrf(Job& job, const Resident<T>& a, const Finished& finished) {
     const Index bad =
         first_bad(job, l.block(k, k), [](T pivot) { return !(std::real(pivot) > 0); });
     if (bad != 0) return k.begin + bad;
-    if (finished && k.end < l.cols) finished(k);
   }
   return 0;
 }
 
 #define INSTANTIATE(T)                                     \
   template void potrf_unchecked(Job&, const Resident<T>&); \
-  template Index potrf(Job&, const Resident<T>&, const Finished&);
+  template Index potrf(Job&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

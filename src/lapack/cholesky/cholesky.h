@@ -8,9 +8,8 @@ namespace ferryblas::lapack {
 // Overwrites the lower triangle `a` with L, where a = L L'. Returns the place of the first pivot
 // that is not positive, counted from 1, or 0; the columns before it are then factored. It waits for
 // the device.
-// `finished` hears of columns, but not of the last ones.
 template <class T>
-Index potrf(Job& job, const Resident<T>& a, const Finished& finished = {});
+Index potrf(Job& job, const Resident<T>& a);
 
 // The same for a narrow panel, with no wait and no look at the pivots.
 template <class T>

@@ -44,8 +44,7 @@ void factor_panel(Job& job, const Resident<T>& a, const Pivots& pivots, Index to
 }
 
 template <class T>
-void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Index width,
-            const Finished& finished = {}) {
+void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Index width) {
   for (const Range k : pieces(pivots.rows, width)) {
     const Range rows{k.begin, a.rows};
     const Range below{k.end, a.rows};
@@ -63,16 +62,15 @@ void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Ind
     // U12 = inverse(L11) A12, and A22 -= L21 U12
     trsm(job, unit_lower(a.block(k, k)), a.block(k, right));
     gemm(job, -1, a.block(below, k), a.block(k, right), 1, a.block(below, right));
-    if (finished && k.end < pivots.rows) finished(k);
   }
 }
 
 }  // namespace
 
 template <class T>
-void getrf(Job& job, const Resident<T>& a, const Pivots& pivots, const Finished& finished) {
+void getrf(Job& job, const Resident<T>& a, const Pivots& pivots) {
   assert(a.row_stride == 1 && a.is_dense() && pivots.rows == std::min(a.rows, a.cols));
-  factor(job, a, pivots, 0, wide_panel(pivots.rows), finished);
+  factor(job, a, pivots, 0, wide_panel(pivots.rows));
 }
 
 template <class T>
@@ -88,8 +86,8 @@ void getrs(Job& job, Op op, const Resident<T>& lu, const Pivots& pivots, const R
   }
 }
 
-#define INSTANTIATE(T)                                                           \
-  template void getrf(Job&, const Resident<T>&, const Pivots&, const Finished&); \
+#define INSTANTIATE(T)                                          \
+  template void getrf(Job&, const Resident<T>&, const Pivots&); \
   template void getrs(Job&, Op, const Resident<T>&, const Pivots&, const Resident<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

@@ -10,9 +10,8 @@ namespace ferryblas::lapack {
 using Pivots = Resident<std::int32_t>;
 
 // Overwrites a column-major a with L and U, where P a = L U. It goes on past a zero pivot.
-// `finished` hears of rows, but not of the last ones.
 template <class T>
-void getrf(Job& job, const Resident<T>& a, const Pivots& pivots, const Finished& finished = {});
+void getrf(Job& job, const Resident<T>& a, const Pivots& pivots);
 
 // b = inverse(op(a)) b
 template <class T>

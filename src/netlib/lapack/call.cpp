@@ -1,42 +1,101 @@
 #include "netlib/lapack/call.h"
 
+#include <algorithm>
 #include <bit>
-#include <cassert>
 #include <limits>
+#include <vector>
 
 #include "netlib/xerbla.h"
+#include "process/modules.h"
 #include "route/call_cost.h"
 #include "route/log.h"
 
 namespace ferryblas::netlib {
 
-void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& effort,
+// The lengths come first, so that the host's query cannot disturb a result. If the host refuses the
+// query, it has refused the call, and reported that in its own way.
+void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver,
                                 route::Task on_device) {
   call_.is_routed = true;
   route::route_solver(
-      call_, shape, route::cost_of(type, effort), [&] { forward_to_host(); }, on_device);
+      call_, shape, route::cost_of(type, solver), [&] { forward_to_host(); },
+      [&] {
+        info_ = tell_lengths();
+        if (info_ == 0) on_device();
+      });
 }
 
-void LapackCall::finish(int bad_position) {
-  if (!call_.is_routed) route::log_settled_call(call_);
-  assert(bad_position > 0 || bad_ == nullptr);
-  if (bad_position > 0) {
-    set_info(-bad_position);
-    return report_bad_argument(call_, bad_position + 1);  // as if a layout came first
-  }
-  for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
-    tell_length(workspace, workspace.least);
-  }
-  if (is_query_) answer_query();
+void LapackCall::finish() {
+  if (is_forwarded_) return;
+  if (!call_.is_routed) return settle();
+  integers(arguments_.back()).set(0, info_);
 }
 
-// The device needs no workspace, so the host's answer serves both routes, if we accept it.
-void LapackCall::answer_query() {
-  if (call_.binding.fortran == nullptr || settings().forbids_host_blas()) return;
-  forward_to_host();
-  for (const Workspace& workspace : std::span(workspaces_).first(workspace_count_)) {
+// For a bad argument, a query or a quick return.
+void LapackCall::settle() {
+  if (!runtime::CallingHost::is_this_thread()) route::log_settled_call(call_);
+  if (has_host() && call_.binding.fortran == call_.binding.next) return forward_to_host();
+
+  const Integers info = integers(arguments_.back());
+  if (const void* bad = bad_ != nullptr || is_query_ ? bad_ : too_short_) {
+    const int position = static_cast<int>(position_of(bad)) + 1;
+    info.set(0, -position);
+    return report_bad_argument(call_, position + 1);  // as if a layout came first
+  }
+  if (is_query_) return info.set(0, tell_lengths());
+  for (const Workspace& workspace : workspaces()) tell_length(workspace, workspace.least);
+  info.set(0, info_);
+}
+
+lapack::HostLapack LapackCall::host_lapack() const {
+  const void* beside = has_host() ? call_.binding.fortran.load() : nullptr;
+  const auto find = [beside, scheme = call_.scheme](const std::string& name) -> void* {
+    if (beside == nullptr) return nullptr;
+    return Module::holding(beside).find(host::Symbol(scheme, name.c_str(), "_").c_str());
+  };
+  return {find, has_wide_integers(call_.scheme)};
+}
+
+bool LapackCall::has_host() const {
+  return call_.binding.fortran != nullptr && !settings().forbids_host_blas();
+}
+
+// Counted from 0.
+std::size_t LapackCall::position_of(const void* value) const {
+  const auto found = std::ranges::find(notes_->values, value);
+  assert(found != notes_->values.end());
+  return found - notes_->values.begin();
+}
+
+std::span<const LapackCall::Workspace> LapackCall::workspaces() const {
+  return notes_->workspaces.first(notes_->workspace_count);
+}
+
+// Puts a length that serves both routes at the start of each work array. The device needs none, so
+// that is the host's answer to a query, if we accept it. Returns that query's info.
+Index LapackCall::tell_lengths() const {
+  for (const Workspace& workspace : workspaces()) tell_length(workspace, workspace.least);
+  if (!has_host() || std::ranges::none_of(workspaces(), &Workspace::length)) return 0;
+  const Index info = query_host();
+  for (const Workspace& workspace : workspaces()) {
     if (length_told(workspace) < workspace.least) tell_length(workspace, workspace.least);
   }
+  return info;
+}
+
+Index LapackCall::query_host() const {
+  std::vector<void*> arguments(arguments_.begin(), arguments_.end());
+  std::vector<Index> lengths(arguments.size(), -1);  // as integers of either width
+  for (const Workspace& workspace : workspaces()) {
+    if (workspace.length == nullptr) continue;
+    const std::size_t position = position_of(workspace.length);
+    arguments[position] = &lengths[position];
+  }
+  Index info = 0;
+  arguments.back() = &info;
+  const runtime::CallingHost calling;
+  forward_(call_.binding.fortran, arguments.data());
+  return integers(&info).get(0);
 }
 
 void LapackCall::tell_length(const Workspace& workspace, Index length) const {

@@ -1,18 +1,22 @@
-// A call of a LAPACK routine, as the routine's function sees it. linear.cpp shows the pattern:
-// check each argument, name the workspace, return if nothing is left to do, and dispatch.
-// The function may be run twice up to its dispatch, so it must change no input on the way there.
+// A call of a LAPACK routine, as the routine's function sees it. lu.cpp shows the pattern: check
+// each argument, name the work arrays, return if nothing is left to do, and dispatch.
+//
+// The function may be run twice up to its dispatch. If it returns without one, a caller that has a
+// LAPACK of its own gets that library's answer instead. So it must change no input by itself.
 #pragma once
 
-#include <array>
+#include <cassert>
 #include <span>
 
 #include "lapack/arguments.h"
 #include "lapack/cost.h"
+#include "lapack/host_lapack.h"
 #include "netlib/views.h"
 #include "route/call.h"
 
 namespace ferryblas::netlib {
 
+namespace cost = lapack::cost;
 using lapack::Integers;
 using lapack::SolverCost;
 using route::Shape;
@@ -26,9 +30,24 @@ class LapackCall {
   // Calls a host's routine with the arguments as they came.
   using Forward = void (*)(void* routine, void* const* arguments);
 
+  struct Workspace {
+    void* array;
+    const Index* length;  // null if the array comes without one
+    Index least;
+    bool holds_integers;
+    Type type;  // if not
+  };
+
+  // What the function's second run has. The first can only pass a small call to the host.
+  struct Notes {
+    std::span<const void* const> values;  // where the function has each argument
+    std::span<Workspace> workspaces;      // room for as many as there are arguments
+    std::size_t workspace_count = 0;
+  };
+
   // `arguments` ends with info.
-  LapackCall(route::Call& call, std::span<void* const> arguments, Forward forward, bool may_route)
-      : call_(call), arguments_(arguments), forward_(forward), may_route_(may_route) {}
+  LapackCall(route::Call& call, std::span<void* const> arguments, Forward forward, Notes* notes)
+      : call_(call), arguments_(arguments), forward_(forward), notes_(notes) {}
 
   // The first argument for which this fails is the one reported.
   template <class Value>
@@ -40,37 +59,33 @@ class LapackCall {
   // length of -1 makes the call a query. Work arrays are checked after all other arguments.
   template <class Array>
   void workspace(Array array, In<Index> length, Index least) {
-    workspace(array, least);
+    note(array, &length, least);
     is_query_ = is_query_ || length == -1;
     if (length < std::max<Index>(least, 1) && too_short_ == nullptr) too_short_ = &length;
   }
 
   // For an array that comes without its length, but is told it in a query.
-  template <class T>
-  void workspace(T* array, Index least) {
-    workspaces_[workspace_count_++] = {array, least, false, type_of<T>};
-  }
-  void workspace(Integers array, Index least) {
-    workspaces_[workspace_count_++] = {array.data, least, true, {}};
+  template <class Array>
+  void workspace(Array array, Index least) {
+    note(array, nullptr, least);
   }
 
   // Whether an argument is bad, or the call is a query. The function must then return.
   bool is_settled() const { return bad_ != nullptr || too_short_ != nullptr || is_query_; }
 
   // For a quick return. Otherwise info is 0, or what the route makes it.
-  void set_info(Index info) const { integers(arguments_.back()).set(0, info); }
+  void set_info(Index info) { info_ = info; }
 
   // Does the call on the better route. The matrix is m x n, and k counts the right-hand sides.
-  // effort() gives the SolverCost, and on_device() calls the driver and returns info, or nothing.
+  // weigh() gives the SolverCost, and on_device() calls the driver and returns info, or nothing.
   template <class T, class Weigh, class OnDevice>
-  void dispatch(Shape shape, const Weigh& effort, const OnDevice& on_device) {
+  void dispatch(Shape shape, const Weigh& weigh, const OnDevice& on_device) {
     if (route::is_small_solver(shape, type_of<T>) && may_skip_routing()) [[likely]] {
       call_.routine.count_small_call();
       return forward_to_host();
     }
-    needs_router_ = !may_route_;
-    if (needs_router_) return;
-    send_to_router(shape, type_of<T>, effort(), [&] {
+    if (notes_ == nullptr) return;
+    send_to_router(shape, type_of<T>, weigh(), [&] {
       if constexpr (std::is_void_v<decltype(on_device())>) {
         on_device();
       } else {
@@ -81,23 +96,27 @@ class LapackCall {
 
   Integers integers(void* data) const { return {data, has_wide_integers(call_.scheme)}; }
 
-  bool is_forwarded() const { return is_forwarded_; }
-  bool needs_router() const { return needs_router_; }
-  bool is_bad(const void* argument) const {
-    return argument == (bad_ != nullptr || is_query_ ? bad_ : too_short_);
-  }
+  // The library that would take this call on the host, for a driver that needs some of it.
+  lapack::HostLapack host_lapack() const;
 
-  // Unless the host took the call: reports the bad argument, if its position is not 0, or else
-  // tells the lengths of the work arrays.
-  void finish(int bad_position);
+  bool is_forwarded() const { return is_forwarded_; }
+
+  // After the second run: answers a call that was not dispatched, and sets info.
+  void finish();
 
  private:
-  struct Workspace {
-    void* array;
-    Index least;
-    bool holds_integers;
-    Type type;  // if not
-  };
+  template <class T>
+  void note(T* array, const Index* length, Index least) {
+    note({array, length, least, false, type_of<T>});
+  }
+  void note(Integers array, const Index* length, Index least) {
+    note({array.data, length, least, true, {}});
+  }
+  void note(const Workspace& workspace) {
+    if (notes_ == nullptr) return;
+    assert(notes_->workspace_count < notes_->workspaces.size());
+    notes_->workspaces[notes_->workspace_count++] = workspace;
+  }
 
   // A routine's first call is routed, and so enters it in the list of those that were called.
   bool may_skip_routing() const {
@@ -108,23 +127,26 @@ class LapackCall {
     is_forwarded_ = true;
     forward_(call_.binding.fortran, arguments_.data());
   }
-  [[gnu::cold]] void send_to_router(Shape shape, Type type, const SolverCost& effort,
+  [[gnu::cold]] void send_to_router(Shape shape, Type type, const SolverCost& solver,
                                     route::Task on_device);
-  void answer_query();
+  void settle();
+  bool has_host() const;
+  std::size_t position_of(const void* value) const;
+  std::span<const Workspace> workspaces() const;
+  Index tell_lengths() const;
+  Index query_host() const;
   void tell_length(const Workspace& workspace, Index length) const;
   Index length_told(const Workspace& workspace) const;
 
   route::Call& call_;
   std::span<void* const> arguments_;
   Forward forward_;
-  bool may_route_;
-  bool needs_router_ = false;
+  Notes* notes_;
   const void* bad_ = nullptr;
   const void* too_short_ = nullptr;
   bool is_query_ = false;
   bool is_forwarded_ = false;
-  std::size_t workspace_count_ = 0;
-  std::array<Workspace, 3> workspaces_;
+  Index info_ = 0;
 };
 
 // LAPACK's matrices lie by columns.

@@ -4,6 +4,7 @@
 //   an integer, a real number or a letter    In<Index>, In<Real<T>>, In<Uplo> or In<char>
 //   an array, or a number that is written    T*, const T*, Real<T>* or Integers
 //   a number that may be absent              In<const Real<T>*> or In<Integers>
+//   a function of the caller's               Callback<const T*, ...>
 //
 // Letters arrive in upper case.
 #pragma once
@@ -16,12 +17,33 @@
 
 namespace ferryblas::netlib {
 
+// A function that returns a Fortran LOGICAL, as `select` does. It may call our routines itself.
+template <class... Arguments>
+class Callback {
+ public:
+  explicit Callback(void* address) : function_(reinterpret_cast<Function>(address)) {}
+
+  bool operator()(Arguments... arguments) const {
+    const runtime::CallingHost calling;
+    return function_(arguments...) != 0;
+  }
+
+ private:
+  using Function = std::int32_t (*)(Arguments...);  // a wider LOGICAL has the same low half
+  Function function_;
+};
+
 template <class Value>
 inline constexpr bool is_letter = sizeof(Value) == 1;
 
+template <class Value>
+inline constexpr bool is_callback = false;
+template <class... Arguments>
+inline constexpr bool is_callback<Callback<Arguments...>> = true;
+
 template <class Parameter, class Value = std::remove_cvref_t<Parameter>>
 Value read(const LapackCall& call, void* argument) {
-  if constexpr (std::is_pointer_v<Value>) {
+  if constexpr (std::is_pointer_v<Value> || is_callback<Value>) {
     return static_cast<Value>(argument);
   } else if constexpr (std::is_same_v<Value, Integers>) {
     return call.integers(argument);
@@ -34,54 +56,50 @@ Value read(const LapackCall& call, void* argument) {
   }
 }
 
-// Fortran expects the lengths of the letters at the end. No routine has more than three.
-template <std::size_t... i>
-void forward_all(void* routine, void* const* arguments) {
-  constexpr std::size_t one = 1;
-  using Routine = void (*)(decltype(+arguments[i])..., std::size_t, std::size_t, std::size_t);
-  reinterpret_cast<Routine>(routine)(arguments[i]..., one, one, one);
-}
-
 template <auto function>
 struct Exported;
 
 template <class... Parameters, void (*function)(LapackCall&, Parameters...)>
 struct Exported<function> {
   static constexpr std::size_t count = sizeof...(Parameters);
-  static_assert((is_letter<Parameters> + ...) <= 3);
+  static constexpr std::size_t letters = (0 + ... + is_letter<Parameters>);
 
-  // The function first runs with the router shut, which lets the compiler boil it down to the tests
-  // and the host's call. Only a call that needs the router runs it again.
+  // The function first runs with no notes and no router, which lets the compiler boil it down to
+  // the tests and the host's call. It runs again unless that has taken the call.
   static void enter(route::Call origin, va_list passed) {
     const Arguments arguments = take(passed, std::make_index_sequence<count + 1>{});
-    if (!run(origin, arguments, /*may_route=*/false, Positions{})) run_routed(origin, arguments);
+    LapackCall call(origin, arguments, forward, nullptr);
+    with_values(call, arguments, Positions{},
+                [&](const auto&... values) { function(call, values...); });
+    if (!call.is_forwarded()) run_again(origin, arguments);
   }
 
  private:
   using Arguments = std::array<void*, count + 1>;
   using Positions = std::make_index_sequence<count>;
+  static constexpr LapackCall::Forward forward = lapack::call_fortran<count + 1, letters>;
 
   template <std::size_t... i>
   static Arguments take(va_list passed, std::index_sequence<i...> /*positions*/) {
     return {(void(i), va_arg(passed, void*))...};
   }
 
-  [[gnu::noinline, gnu::cold]] static void run_routed(route::Call origin, Arguments arguments) {
-    run(origin, arguments, /*may_route=*/true, Positions{});
+  template <std::size_t... i>
+  static void with_values(const LapackCall& call, const Arguments& arguments,
+                          std::index_sequence<i...> /*positions*/, const auto& use) {
+    use(read<Parameters>(call, arguments[i])...);
   }
 
-  // False if the call is still to do.
-  template <std::size_t... i>
-  static bool run(route::Call& origin, const Arguments& arguments, bool may_route,
-                  std::index_sequence<i...> /*positions*/) {
-    LapackCall call(origin, arguments, forward_all<i..., count>, may_route);
-    call.set_info(0);
-    return [&](const std::remove_cvref_t<Parameters>&... values) {
+  [[gnu::noinline, gnu::cold]] static void run_again(route::Call origin, Arguments arguments) {
+    std::array<LapackCall::Workspace, count> workspaces;
+    LapackCall::Notes notes{{}, workspaces};
+    LapackCall call(origin, arguments, forward, &notes);
+    with_values(call, arguments, Positions{}, [&](const auto&... values) {
+      const std::array<const void*, count> addresses{&values...};
+      notes.values = addresses;
       function(call, values...);
-      if (call.is_forwarded() || call.needs_router()) return call.is_forwarded();
-      LapackCall(call).finish((0 + ... + (call.is_bad(&values) ? int{i} + 1 : 0)));
-      return true;
-    }(read<Parameters>(call, arguments[i])...);
+      call.finish();
+    });
   }
 };
 

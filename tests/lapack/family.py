@@ -1,0 +1,102 @@
+"""What a family of LAPACK says of itself. Its test file, family_NAME.py, has a table called FAMILY,
+which the test of the exports, Netlib's testers, the fuzzer, Oclgrind and the benchmark all read."""
+
+import functools
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Suite:
+    """One input for one of Netlib's testers."""
+
+    program: str  # without the letter of its type
+    write_input: Callable[[str, list[int]], str]  # for a type's letter, and the sizes
+    verdicts: int = 1  # how many times it must say that all tests passed the threshold
+    routines: str = ""  # that must reach the device, if not just those of the family
+    sizes: tuple[int, ...] = (0, 1, 2, 5, 20)
+    types: str = "zcds"  # with those sizes; all types run with others
+    has_error_exits: bool = True
+
+
+@dataclass
+class Simulation:
+    """The checks that Oclgrind runs. They must launch every kernel in the family's folder."""
+
+    routines: str
+    types: str
+    sizes: tuple[int, ...]
+    largest_group: int = 128  # Oclgrind's time grows with it
+    is_long: bool = False
+
+
+@dataclass
+class Family:
+    # Each routine's name without its type, as "orgqr/ungqr" if the complex one differs. Its check
+    # takes a Lapack and an order, draws the flags and a matrix, makes the call and judges it.
+    routines: dict[str, Callable]
+    suites: dict[str, Suite]
+    simulation: Simulation
+
+
+@functools.cache
+def families():
+    paths = sorted(Path(__file__).parent.glob("family_*.py"))
+    return {
+        path.stem.removeprefix("family_"): importlib.import_module(path.stem).FAMILY
+        for path in paths
+    }
+
+
+def routines():
+    return {name: check for each in families().values() for name, check in each.routines.items()}
+
+
+def checks():
+    """By the names of the real routines."""
+    return {stem_for("d", names): check for names, check in routines().items()}
+
+
+def stem_for(letter, names):
+    return names.split("/")[-1 if letter in "cz" else 0]
+
+
+class Drawn(Exception):
+    """Ends a check at its call."""
+
+
+def drawn_arguments(check, lapack, stem, order):
+    """Those with which the check would call the routine."""
+
+    class Drawing(type(lapack)):
+        def __call__(self, called, *arguments, **options):
+            if called == stem:
+                raise Drawn(*arguments)
+            return super().__call__(called, *arguments, **options)
+
+    drawing = Drawing.__new__(Drawing)
+    vars(drawing).update(vars(lapack))
+    try:
+        check(drawing, order)
+    except Drawn as drawn:
+        return drawn.args
+    raise AssertionError(f"the check never calls {stem}")
+
+
+def as_input(lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def linear_input(path, types_of_matrix):
+    """For one path of xlintst. The block size is not ours to obey."""
+
+    def write(letter, sizes):
+        extents = [len(sizes), " ".join(map(str, sizes))]
+        right_hand_sides, blocks, ranks, threshold = [2, "1 15"], [1, 20, 1], [1, 50], 30.0
+        tests = ["T", "T", "T"]  # routines, drivers and error exits
+        lines = [path, *extents, *extents, *right_hand_sides, *blocks, *ranks, threshold, *tests]
+        return as_input([*lines, f"{letter.upper()}{path} {types_of_matrix}"])
+
+    return write
