@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
-#include <optional>
 
 #include "core/settings.h"
 #include "fallback/team.h"
@@ -18,10 +17,10 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_gap = 50us;  // between the calls of a run
-constexpr auto lead_in = 500us;     // that the host takes of each run; it dwarfs starting a thread
+constexpr auto lead_in = 500us;     // the host starts each run for so long, to be timed
 
-// Less memory than this is soon given its pages, and has mostly been used before.
-constexpr Index large_destination = 8 * huge_page;
+// In bytes. A smaller destination soon has its pages, or has them from an earlier use.
+constexpr Index large_destination = Index{16} << 20;
 
 // Stores leave the core in order, so scattered ones would wait for their lines one by one.
 template <Index bytes>
@@ -53,17 +52,12 @@ bool may_overlap(const StridedCopy& copy) {
   return !source_of(copy).within(destination_of(copy)).empty();
 }
 
-// Whether it is a column of a large matrix that is being put into Fortran's order.
-bool suits_paving(const StridedCopy& copy) {
-  return copy.to_stride == copy.element_bytes && source_of(copy).size() >= large_destination;
-}
-
-// A smaller one may be fresh memory all the same. Shares then end with its pages, or two threads
-// would trap on each.
+// The destination may be fresh memory. So shares end with its pages, or two threads would trap on
+// each.
 Index start_of_share(const StridedCopy& copy, Index share, Index shares) {
   constexpr Index page = 4096;
   Index start = share * round_up(ceil_div(copy.count, shares), Index{8});
-  if (share > 0 && copy.to_stride == copy.element_bytes && !suits_paving(copy)) {
+  if (share > 0 && copy.to_stride == copy.element_bytes) {
     const Index address = address_of(copy.to) + start * copy.element_bytes;
     start += (round_up(address, page) - address) / copy.element_bytes;
   }
@@ -83,43 +77,9 @@ void copy_together(Team& team, const StridedCopy& copy, bool backwards) {
   });
 }
 
-// Gives huge pages to fresh memory that a run fills column after column. The run's end is a guess,
-// so this keeps within the mapping, and no further ahead than the run has come.
-class Paving {
- public:
-  void lead(Team& team, const StridedCopy& copy) {
-    const Range column = destination_of(copy);
-    if (!suits_paving(copy)) return;
-    if (start_ == 0) start_ = column.begin;
-    if (column.begin - start_ < huge_page) return;
-    if (!ahead_) ahead_ = fresh_memory_after(column, start_ + source_of(copy).size());
-    if (ahead_->empty() || column.end + column.size() <= ahead_->begin) return;
-
-    const Index pages =
-        std::min({(column.begin - start_) / huge_page, ahead_->size() / huge_page, team.size()});
-    const Range stretch{ahead_->begin, ahead_->begin + pages * huge_page};
-    ahead_->begin = stretch.end;
-    ask_for_huge_pages(stretch);
-    team.share_out([stretch](Index share) {
-      const Range page = Range{0, huge_page}.shifted(stretch.begin + share * huge_page);
-      if (page.end <= stretch.end) populate(page);
-    });
-  }
-
- private:
-  static Range fresh_memory_after(Range column, Index end) {
-    const Index begin = round_up(column.end, huge_page);
-    if (!is_untouched(begin)) return {};
-    return {begin, round_down(std::min(end, plain_memory_around(column.begin).end), huge_page)};
-  }
-
-  Index start_ = 0;
-  std::optional<Range> ahead_;  // what is still to pave
-};
-
 // Calls that follow one another closely. The first ones show what the host takes for an element,
 // and a team keeps the rest only while it does better.
-class Run {
+class CopyRun {
  public:
   void copy(const host::Library& library, const StridedCopy& copy,
             const std::function<void()>& by_host) {
@@ -127,13 +87,12 @@ class Run {
     const auto start = Clock::now();
     const bool is_first = start - latest_end_ > longest_gap;
     if (is_first) begin_anew();
-    if (is_first && touches_many_new_pages(copy) && muster(library)) {
+    if (is_first && touches_many_new_pages(copy) && start_team(library)) {
       team_->await_helpers();
       copy_together(*team_, copy, false);
     } else if (host_time_ >= lead_in && team_ && team_->is_worth_asking()) {
       copy_together(*team_, copy, backwards_ = !backwards_);
       weigh_team(copy.count, Clock::now() - start);
-      if (team_) paving_.lead(*team_, copy);
     } else {
       by_host();
       note_host(library, copy.count, Clock::now() - start);
@@ -156,11 +115,10 @@ class Run {
     team_.reset();
     host_time_ = saved_ = {};
     host_elements_ = 0;
-    paving_ = {};
   }
 
   // A program that limits its BLAS's threads means ours too.
-  bool muster(const host::Library& library) {
+  bool start_team(const host::Library& library) {
     if (penalty_ > 0s) return false;
     if (cores_ == 0) cores_ = available_cores();
     const Index allowed = settings().threads > 0 ? settings().threads : cores_;
@@ -180,7 +138,7 @@ class Run {
     if (team_ && host_time_ - team_started_at_ > 32ms) begin_anew();
     if (team_ || host_time_ < lead_in || penalty_ > 0s) return;
     const auto start = Clock::now();
-    const bool has_team = muster(library);
+    const bool has_team = start_team(library);
     saved_ = start - Clock::now();
     if (!has_team) begin_anew();
   }
@@ -200,19 +158,18 @@ class Run {
   Clock::duration saved_{};            // by the team, lately
   Clock::duration penalty_{};          // the host's time until the next team
   bool backwards_ = false;
-  Paving paving_;
 };
 
 }  // namespace
 
-// One caller at a time has the run. Others, which show that the cores are in use, do not wait.
+// One thread at a time may use the team. Another that copies meanwhile gets the host at once.
 void copy_strided(const host::Library& library, const StridedCopy& copy,
                   const std::function<void()>& by_host) {
   static constinit std::mutex mutex;
-  static constinit Run* run = nullptr;
+  static constinit CopyRun* run = nullptr;
   std::unique_lock lock(mutex, std::defer_lock);
   if (may_overlap(copy) || !lock.try_lock()) return by_host();
-  if (run == nullptr) run = new Run;
+  if (run == nullptr) run = new CopyRun;
   run->copy(library, copy, by_host);
 }
 

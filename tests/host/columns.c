@@ -57,23 +57,23 @@ static void* transpose_doubles(void* unused) {
   return unused;
 }
 
-/* Fills the start of a larger mapping. Gives how many pages past that have been touched. */
-static int pages_taken_beyond(int sharing) {
+/* Fills the start of a larger mapping. No page past that may be touched, and mremap must still find
+ * one mapping. */
+static void fill_fresh_memory(void) {
   enum { page = 4096, length = 64 << 20, filled = rows * 2 * columns * 8 };
   char* a = malloc(rows * row_bytes);
   memset(a, 1, rows * row_bytes);
-  char* b = mmap(NULL, length, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  char* b = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise(b, length, MADV_NOHUGEPAGE);
   const int n = rows, one = 1, stride = row_bytes / 8;
   for (int j = 0; j < 2 * columns; ++j) dcopy_(&n, a + j * 8, &stride, b + j * rows * 8, &one);
   static unsigned char is_present[length / page];
   assert(mincore(b, length, is_present) == 0);
-  int taken = 0;
-  for (int i = filled / page + 1; i < length / page; ++i) taken += is_present[i] & 1;
-  assert(taken <= filled / page);
+  for (int i = filled / page + 1; i < length / page; ++i) assert((is_present[i] & 1) == 0);
+  b = mremap(b, length, 2 * length, MREMAP_MAYMOVE);
+  assert(b != MAP_FAILED);
   for (int i = 0; i < 2 * filled; ++i) assert(b[i] == (i < filled));
-  free(a), munmap(b, length);
-  return taken;
+  free(a), munmap(b, 2 * length);
 }
 
 static int count_threads(void) {
@@ -89,8 +89,7 @@ int main(int count, char** words) {
   if (strcmp(scenario, "types") == 0) {
     transpose(scopy_, 4, 1), transpose(dcopy_, 8, -1), transpose(zcopy_, 16, 1);
   } else if (strcmp(scenario, "fresh") == 0) {
-    for (int tries = 0; pages_taken_beyond(MAP_PRIVATE) == 0; ++tries) assert(tries < 20);
-    assert(pages_taken_beyond(MAP_SHARED) == 0);
+    for (int i = 0; i < 3; ++i) fill_fresh_memory();
   } else if (strcmp(scenario, "overlap") == 0) {
     double* a = calloc(rows + 1, row_bytes);
     const int n = rows, stride = row_bytes / 8;

@@ -33,8 +33,8 @@ def test_with_one_thread_allowed_the_host_takes_all(host_calls, limit):
     assert host_calls("types", **{limit: 1}) == 3 * CALLS
 
 
-def test_only_private_memory_gets_its_pages_ahead_of_a_run_and_not_far(host_calls):
-    assert host_calls("fresh") > 0
+def test_threads_touch_no_page_outside_the_vectors(host_calls):
+    assert 0 < host_calls("fresh") < 3 * CALLS
 
 
 def test_vectors_that_overlap_stay_with_the_host(host_calls):
