@@ -26,77 +26,77 @@ asm(".set binding_count, " AS_TEXT(FERRYBLAS_BINDINGS) R"(
   .endm
 )"
 #if defined(__x86_64__)
-                                                       // An Export is in r10, and a Binding in r11.
+                                                       // An Export is in r11, and a Binding in r10.
                                                        R"(
-  .macro ask function
-  sub $184, %rsp
-  .cfi_adjust_cfa_offset 184
+  .macro ask function, about
+  sub $200, %rsp
+  .cfi_adjust_cfa_offset 200
   .set at, 0
   .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
   movups %\register, at(%rsp)
   .set at, at + 16
   .endr
-  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11
   mov %\register, at(%rsp)
   .set at, at + 8
   .endr
-  mov %r11, %rdi
-  mov 184(%rsp), %rsi
+  mov %\about, %rdi
+  mov 200(%rsp), %rsi
   call \function
-  mov %rax, %r11
-  mov %rdx, %r10
+  mov %rax, %r10
+  mov %rdx, 192(%rsp)
   .set at, 0
   .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
   movups at(%rsp), %\register
   .set at, at + 16
   .endr
-  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+  .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r11
   mov at(%rsp), %\register
   .set at, at + 8
   .endr
-  add $184, %rsp
-  .cfi_adjust_cfa_offset -184
-  jmp *%r10
+  add $200, %rsp
+  .cfi_adjust_cfa_offset -200
+  jmp *-8(%rsp)
   .endm
 
   .cfi_startproc
   entry ferryblas_find_binding
-  mov %r10, -8(%rsp)
-  mov (%r10), %r11
-  mov (%rsp), %r10
+  mov %r11, -8(%rsp)
+  mov (%r11), %r10
+  mov (%rsp), %r11
 1:
-  test %r11, %r11
+  test %r10, %r10
   jz 3f
-  cmp 16(%r11), %r10
+  cmp 16(%r10), %r11
   jb 2f
-  cmp 24(%r11), %r10
+  cmp 24(%r10), %r11
   jae 2f
-  jmp *(%r11)
+  jmp *(%r10)
 2:
-  mov 32(%r11), %r11
+  mov 32(%r10), %r10
   jmp 1b
 3:
   mov -8(%rsp), %r11
-  ask ferryblas_jump_for_address
+  ask ferryblas_jump_for_address, r11
 
   entry ferryblas_first_call
   endbr64
-  ask ferryblas_jump_for_binding
+  ask ferryblas_jump_for_binding, r10
 
   entry ferryblas_enter_wrapper
   endbr64
   movaps %xmm2, %xmm3
   movaps %xmm1, %xmm2
   movaps %xmm0, %xmm1
-  movq %r11, %xmm0
-  jmp *8(%r11)
+  movq %r10, %xmm0
+  jmp *8(%r10)
 
   entry ferryblas_thunks
   .set at, 0
   .rept binding_count
   endbr64
-  lea ferryblas_bindings + at(%rip), %r11
-  jmp *(%r11)
+  lea ferryblas_bindings + at(%rip), %r10
+  jmp *(%r10)
   .balign 16
   .set at, at + 128
   .endr

@@ -1,11 +1,13 @@
 // The assembly between a caller and our wrappers. It uses only registers that no call preserves and
-// no argument travels in.
+// no argument travels in. A PLT entry may hold an argument for the loader's lazy binder in one
+// more: mold's has the slot's index in r11, and all on AArch64 have its address in x16. The binder
+// gets those as the PLT entry set them.
 #pragma once
 
 #include <cstddef>
 
 #if defined(__x86_64__)
-#define FERRYBLAS_STUB(record) "endbr64\n lea " record "(%rip), %r10\n jmp ferryblas_find_binding\n"
+#define FERRYBLAS_STUB(record) "endbr64\n lea " record "(%rip), %r11\n jmp ferryblas_find_binding\n"
 #elif defined(__aarch64__)
 #define FERRYBLAS_STUB(record) \
   "bti c\n adrp x9, " record "\n add x9, x9, :lo12:" record "\n b ferryblas_find_binding\n"
