@@ -18,7 +18,7 @@ target_sources(ferryblas PRIVATE $<TARGET_OBJECTS:ferryblas_netlib_lapack> on_lo
 set_source_files_properties(python.cpp PROPERTIES
                             COMPILE_DEFINITIONS FERRYBLAS_VERSION="${PROJECT_VERSION}")
 add_blas(ferryblas_blas libblas.map)
-target_sources(ferryblas_blas PRIVATE $<TARGET_OBJECTS:ferryblas_thread_controls>)
+target_sources(ferryblas_blas PRIVATE thread_controls.cpp)
 set_target_properties(ferryblas_blas PROPERTIES OUTPUT_NAME blas SUFFIX .so.3
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ferryblas)
 

@@ -42,7 +42,7 @@ std::string host_behind(const char* symbol, void* next) {
                              .caller = next,
                              .next = next,
                              .scheme = host::scheme_of(symbol),
-                             .was_bound_at_load = true};
+                             .is_bound = true};
   if (binding.choose_target(/*ours=*/nullptr) != nullptr) {
     return Module::holding(next).path() + ", to which its calls are passed on untouched";
   }
@@ -55,7 +55,7 @@ std::string host_behind(const char* symbol, void* next) {
 std::string host_of_file(const std::string& path) {
   for (const std::string& library : scope_of(path)) {
     const Module module = Module::load(library.c_str());
-    for (int scheme = 0; scheme < host::family_count; ++scheme) {
+    for (int scheme = 0; scheme < host::scheme_count; ++scheme) {
       for (const char* routine : {"dgemm_", "cblas_dgemm"}) {
         const host::Symbol symbol(static_cast<host::SymbolScheme>(scheme), routine);
         void* next = module.find(symbol.c_str());

@@ -28,6 +28,9 @@ std::optional<Operand> layout_for_gemm(const Matrix<T>& m) {
   if (m.row_growth != 0 || m.col_growth != 0 || m.structure == Structure::hermitian) return {};
   const Index down = m.cols == 1 ? m.rows : m.col_stride;
   const Index across = m.rows == 1 ? m.cols : m.row_stride;
+  // The host's integers may be narrower than the caller's.
+  if (std::max({m.rows, m.cols, down, across}) > std::numeric_limits<std::int32_t>::max())
+    return {};
   if ((m.row_stride == 1 || m.rows == 1) && down >= m.rows && !m.conjugated) return {{'N', down}};
   if ((m.col_stride == 1 || m.cols == 1) && across >= m.cols) {
     return {{m.conjugated ? 'C' : 'T', across}};
@@ -108,8 +111,8 @@ void multiply_in_place(const host::Library& library, const Product<T>& whole) {
   if (stores_all(p.c)) {
     gemm(library, p);
   } else if (std::max(m, n) <= diagonal_block) {
-    alignas(T) std::array<std::byte, sizeof(T) * diagonal_block * diagonal_block> storage;
-    const Matrix<T> sum{reinterpret_cast<T*>(storage.data()), m, n, 1, m};
+    std::vector<T> storage;
+    const Matrix<T> sum = zeros(m, n, storage);
     gemm<T>(library, {p.alpha, p.a, p.b, T{0}, sum});
     merge(sum, p.beta, p.c);
   } else if (m > n) {

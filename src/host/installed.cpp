@@ -41,7 +41,8 @@ class Remembered {
   std::atomic<bool> is_known_{false};
 };
 
-// The threads that the library starts are there for our sake, and not the program's.
+// The program did not ask for the threads that the library starts, so they take none of its
+// signals.
 Module load(const char* name) {
   const SignalsBlocked inherited;
   return Module::load(name);
@@ -94,9 +95,13 @@ const Library* installed_tuned_library() {
 }
 
 const Library* default_library(SymbolScheme scheme) {
-  static constinit std::array<Remembered, family_count> others;
+  static constinit std::array<Remembered, scheme_count> others;
   Remembered& other = others[static_cast<int>(scheme)];
-  if (scheme != SymbolScheme::plain) return other.or_else([&] { return first_loaded(scheme); });
+  if (scheme != SymbolScheme::plain) {
+    const Library* loaded = other.or_else([&] { return first_loaded(scheme); });
+    return loaded != nullptr && !loaded->is_reference ? loaded
+                                                      : default_library(SymbolScheme::plain);
+  }
   if (const Library* library = library_from_setting()) return library;
   if (const Library* library = installed_tuned_library()) return library;
   return other.or_else([] { return first_installed(other_names); });

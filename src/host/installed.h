@@ -11,7 +11,8 @@ const Library* library_from_setting();
 // A tuned BLAS that the loader finds by its usual name, or null.
 const Library* installed_tuned_library();
 
-// For a caller with no other BLAS. Null if there is none.
+// For a caller with no other BLAS. Null if there is none. If no library of that scheme is loaded,
+// it is the plain one, whose integers may be narrower than the caller's.
 const Library* default_library(SymbolScheme scheme);
 
 // The same for a LAPACK routine, by its symbol.

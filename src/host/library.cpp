@@ -40,6 +40,11 @@ bool has_sse_kernels(const std::string& kind) {
   return std::ranges::any_of(cores, [&](const char* core) { return contains(words, core); });
 }
 
+// The batches of OpenBLAS 0.3.29 and 0.3.34 crash on matrices of 8 x 8.
+bool is_unsound(const Library& library, std::string_view routine) {
+  return library.is_openblas() && contains(routine, "gemm_batch");
+}
+
 void identify(Library& library, const Module& module) {
   const auto find = [&](const char* name) {
     return module.find(Symbol(library.scheme, name).c_str());
@@ -63,6 +68,7 @@ void identify(Library& library, const Module& module) {
 }  // namespace
 
 void* Library::fortran(const char* routine) const {
+  if (path.empty() || is_unsound(*this, routine)) return nullptr;
   const Module module = Module::if_loaded(path.c_str());
   void* entry = module.find(Symbol(scheme, routine, "_").c_str());
   const bool is_safe =
@@ -71,6 +77,7 @@ void* Library::fortran(const char* routine) const {
 }
 
 void* Library::cblas(const char* routine) const {
+  if (path.empty() || is_unsound(*this, routine)) return nullptr;
   const Module module = Module::if_loaded(path.c_str());
   // The form of a complex dot that returns through a pointer is the one that all libraries share.
   const bool is_complex_dot = contains(routine, "dotu") || contains(routine, "dotc");

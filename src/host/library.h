@@ -10,16 +10,16 @@
 
 namespace ferryblas::host {
 
-// It does not keep its module loaded. Whatever leads to it must.
+// It holds no reference to its module: whoever keeps a Library must keep that loaded.
 struct Library {
   SymbolScheme scheme = SymbolScheme::plain;
-  std::string path;
+  std::string path;                // empty for plain_loops()
   std::string kind;                // such as "OpenBLAS 0.3.21 DYNAMIC_ARCH Haswell"
   bool is_tuned = false;           // not the reference, nor one that we do not know
   bool is_reference = false;       // Netlib's
   int (*count_threads)() = {};     // if it offers that
   Index assumed_threads = 1;       // if not
-  const char* thread_setter = "";  // its name
+  const char* thread_setter = "";  // the symbol of its function that sets that number
 
   // What we build other routines on. Only the last three may be null.
   std::array<void*, 4> gemm{};  // by Type
@@ -45,5 +45,8 @@ struct Library {
 // The module as a host BLAS for `scheme`. Null unless it has gemm in all four types, takes that
 // scheme's integers, and is not ours. The result is never freed.
 const Library* adopt(const Module& module, SymbolScheme scheme);
+
+// A host that needs no loading, for a moment when none can be loaded. It has only a slow gemm.
+const Library& plain_loops();
 
 }  // namespace ferryblas::host

@@ -13,7 +13,7 @@ enum class SymbolScheme : unsigned char {
   numpy1,  // dgemm_64_, cblas_dgemm64_
   scipy,   // scipy_dgemm_, scipy_cblas_dgemm
 };
-inline constexpr int family_count = 4;
+inline constexpr int scheme_count = 4;
 
 constexpr bool has_wide_integers(SymbolScheme scheme) {
   return scheme == SymbolScheme::numpy2 || scheme == SymbolScheme::numpy1;

@@ -47,11 +47,10 @@ void* find_next(const Binding& binding) {
   void* next = binding.next;
   // What was there when the caller was loaded may have been unloaded since.
   const bool is_stale = next != nullptr && Module::holding(next).find(binding.name()) != next;
-  const bool is_unknown = next == nullptr && !binding.was_bound_at_load;
-  if (is_unknown || is_stale) next = next_in_global_scope(binding.name());
+  if (!binding.is_bound || is_stale) next = next_in_global_scope(binding.name());
   if (next == nullptr || is_ours(next)) next = next_in_local_scope(binding.name(), binding.caller);
   if (!binding.has_slot && host::is_trampoline(Module::holding(next)))
-    return nullptr;  // the call came by it
+    return nullptr;  // the call has come through that trampoline
 
   // The loader would have kept it for the caller. A binding with a slot ends with its module.
   if (next != nullptr &&
@@ -68,7 +67,28 @@ bool is_bare_cblas(const Module& module, host::SymbolScheme scheme) {
          module.find("ATL_buildinfo") == nullptr;
 }
 
-// Sets `own`. Empty if we may take the caller's calls, and otherwise why not.
+bool is_batch(const Binding& binding) { return routine_of(binding).substr(1, 10) == "gemm_batch"; }
+
+// A caller with no slot has asked for us by name, unless we are global. One that is linked to us
+// keeps a BLAS that it is linked to as well, but never gets OpenBLAS's batches, which crash.
+bool is_callers_own(const host::Library& library, const Binding& binding) {
+  if (library.is_reference || (!binding.has_slot && !are_we_global())) return false;
+  if (!is_linked_to_us(binding.caller)) return true;
+  return is_linked_to_another(binding.caller, binding.name()) &&
+         !(library.is_openblas() && is_batch(binding));
+}
+
+// The same as examine(), for a CBLAS routine of the caller's own BLAS.
+std::string examine_own_cblas(const Binding& binding, const Module& module) {
+  const host::Library& own = *binding.own;
+  // A LAPACK in the library would explain its slot for the Fortran routine too.
+  const bool calls_fortran_by_name =
+      !own.is_openblas() && own.cblas(routine_of(binding).c_str()) == nullptr &&
+      module.find(host::Symbol(binding.scheme, "dgetrf_").c_str()) == nullptr;
+  return calls_fortran_by_name ? "those of CBLAS, which come back under Fortran's names" : "";
+}
+
+// Sets `own` and `has_own_blas`. Empty if we may take the caller's calls, and otherwise why not.
 std::string examine(Binding& binding) {
   void* next = binding.next;
   const Module module = Module::holding(next);
@@ -81,10 +101,17 @@ std::string examine(Binding& binding) {
   if (is_bare_cblas(module, binding.scheme)) return {};
   const host::Library* own = binding.own = adopt(module, binding.scheme);
   if (own == nullptr) return "it is not a whole BLAS";
-  if (is_cblas(binding)) {
-    return lies_beside(next, dgemm.c_str()) ? "" : "it is a layer over another library";
+  binding.has_own_blas = is_callers_own(*own, binding);
+  const std::string routine = routine_of(binding);
+  if (binding.has_own_blas && own->is_openblas() &&
+      (routine == "cgemm_batch_strided" || routine == "zgemm_batch_strided")) {
+    return "those of complex strided batches, whose strides it may count in real numbers";
   }
-  if (own->fortran(routine_of(binding).c_str()) == next) return {};
+  if (is_cblas(binding)) {
+    if (!lies_beside(next, dgemm.c_str())) return "it is a layer over another library";
+    return binding.has_own_blas ? examine_own_cblas(binding, module) : "";
+  }
+  if (returns_as_gfortran(binding.scheme, module, routine)) return {};
   return std::string("those of ") + binding.name() + ", which returns its value another way";
 }
 
@@ -105,6 +132,7 @@ void bind_lapack(Binding& binding) {
   if (routine == nullptr) routine = binding.next;
   if (routine == nullptr) routine = default_lapack_routine(binding.scheme, binding.name());
   binding.fortran = routine;
+  binding.is_served_by_own = routine != nullptr && routine == binding.next;
   binding.library = host_for(binding);
   if (routine != nullptr) note_service(binding, Module::holding(routine).path(), "LAPACK");
 }
@@ -119,6 +147,7 @@ void* Binding::choose_target(void* ours) {
   void* found = find_next(*this);
   if (found != nullptr && probing.was_probing) return found;
   next = found;
+  if (found != nullptr) is_bound = true;
 
   bool is_passed_on = found != nullptr && symbol->interface == Interface::helper;
   if (found != nullptr && !is_passed_on) {
@@ -129,6 +158,7 @@ void* Binding::choose_target(void* ours) {
     }
   }
   if (!is_passed_on && symbol->interface == Interface::lapack) bind_lapack(*this);
+  if (!is_passed_on && symbol->interface == Interface::blas) bind();
   return target = is_passed_on ? found : ours;
 }
 
@@ -141,8 +171,13 @@ const host::Library* Binding::bind() {
   const host::Library* host = host_for(*this);
   if (host == nullptr) return nullptr;
   const std::string routine = routine_of(*this);
-  fortran = host->fortran(routine.c_str());
-  cblas = host->cblas(routine.c_str());
+  // Fortran takes each integer by address, so a narrower host reads its lower half. A batch has
+  // arrays of them.
+  const bool has_same_width = has_wide_integers(host->scheme) == has_wide_integers(scheme);
+  if (has_same_width || !is_batch(*this)) fortran = host->fortran(routine.c_str());
+  if (has_same_width) cblas = host->cblas(routine.c_str());
+  is_served_by_own = has_own_blas && host == own;
+  if (has_same_width) direct = (is_served_by_own ? next : is_cblas(*this) ? cblas : fortran).load();
   note_service(*this, host->path, host->kind);
   return library = host;
 }

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/settings.h"
 #include "host/library.h"
 #include "interpose/stubs.h"
 
@@ -41,29 +42,42 @@ struct alignas(128) Binding {
   std::uintptr_t end = 0;
   Binding* sibling = nullptr;  // in its export's list
 
-  // The host and its entry points for the routine, either of which it may lack. For LAPACK they are
-  // set before the wrapper runs, and the library is the BLAS beside it. Otherwise bind() sets them.
+  // The host and its entry points for the routine, any of which it may lack. For LAPACK only
+  // `fortran` is used, and the library is the BLAS beside it.
   std::atomic<const host::Library*> library{nullptr};
   std::atomic<void*> fortran{nullptr};
-  std::atomic<void*> cblas{nullptr};
+  std::atomic<void*> direct{nullptr};  // the one that takes this symbol's arguments as they come
 
   Export* symbol = nullptr;
-  const void* caller = nullptr;        // an address in the calling module: its slot, if it has one
+  const void* caller = nullptr;  // an address in the calling module: its slot, if it has one
+  std::atomic<void*> cblas{nullptr};
   std::atomic<void*> binder{nullptr};  // the loader's way to bind that slot, until it has done so
   std::atomic<void*> next{nullptr};    // what the caller would have reached without us
   std::atomic<const host::Library*> own{nullptr};  // the BLAS that holds it, if we can use that
+  std::atomic<Binding*> interim{nullptr};  // serves instead while the loader cannot be asked
   host::SymbolScheme scheme = host::SymbolScheme::plain;
   bool has_slot = false;
-  bool was_bound_at_load = false;  // so that `next` starts as the global scope's answer then
+  bool is_interim = false;
+
+  // Whether `next` has the global scope's final answer. A lazy slot gets that at its first call.
+  std::atomic<bool> is_bound{false};
+
+  // Whether `next` is in a BLAS of the caller's own, which judges its arguments. If not, Netlib's
+  // rules hold: the caller is linked to us, or has the reference.
+  std::atomic<bool> has_own_blas{false};
+  std::atomic<bool> is_served_by_own{false};  // the host's routine is `next`, quirks and all
 
   const char* name() const { return symbol->name; }
 
-  void* entry(bool is_fortran) const {
-    return (is_fortran ? fortran : cblas).load(std::memory_order_acquire);
+  // `next` if the caller's own library takes the calls that stay on the host, and otherwise null.
+  void* own_routine() const {
+    const bool serves =
+        is_served_by_own.load(std::memory_order_acquire) && !settings().forbids_host_blas();
+    return serves ? next.load(std::memory_order_relaxed) : nullptr;
   }
 
-  // Finds `next`, and returns where this call should go: there, or to `ours`. That becomes the
-  // target.
+  // Finds `next` and the host, and returns where this call should go: to `next`, or to `ours`. That
+  // becomes the target.
   void* choose_target(void* ours);
 
   // Looks a BLAS routine up in the caller's host, if that is still to do. Returns the host: null if

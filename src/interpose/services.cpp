@@ -28,7 +28,7 @@ std::string Service::line() const {
 }
 
 void note_service(const Binding& binding, std::string host, std::string remark) {
-  // Such a caller is as a rule a foreign-function layer, and has the default host.
+  // Such a caller is usually libffi or the like, whose name would tell the user nothing.
   if (!binding.has_slot && binding.next == nullptr) return;
   const std::string module = Module::holding(binding.caller).path();
   Service service{module.empty() ? program_invocation_name : module, std::move(host),

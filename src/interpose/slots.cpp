@@ -8,6 +8,7 @@
 #include "interpose/binding.h"
 #include "process/fork.h"
 #include "process/image.h"
+#include "process/loader_lock.h"
 #include "process/modules.h"
 #include "process/untouched.h"
 
@@ -46,7 +47,9 @@ void reset(Binding& binding, Export& symbol, const void* caller) {
   binding.caller = caller;
   binding.scheme = host::scheme_of(symbol.name);
   binding.library = binding.own = nullptr;
-  binding.fortran = binding.cblas = nullptr;
+  binding.fortran = binding.cblas = binding.direct = nullptr;
+  binding.interim = nullptr;
+  binding.has_own_blas = binding.is_served_by_own = false;
   binding.target = ferryblas_first_call;
 }
 
@@ -96,11 +99,9 @@ bool take_over(const Image& image, const Slot& slot) {
   if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return false;
   Binding* binding = binding_for(*symbol, slot.address);
   if (binding == nullptr) return false;
-  binding->was_bound_at_load = !slot.is_unbound;
+  binding->is_bound = !slot.is_unbound;
   binding->binder = slot.is_unbound && !may_take_any ? held : nullptr;
-  binding->next = is_foreign        ? held
-                  : slot.is_unbound ? nullptr
-                                    : next_in_global_scope(symbol->name);
+  binding->next = is_foreign ? held : next_in_global_scope(symbol->name);
   image.exchange(slot.address, held, thunk_of(*binding));
   return true;
 }
@@ -143,8 +144,40 @@ Binding* new_binding_by_address(Export& symbol, const void* caller) {
   return binding;
 }
 
-// If the switch is thrown meanwhile, the next call chooses again.
+// A binding that is made without the loader. It passes calls on to what the caller would have
+// reached, or if there is no such function, computes them by plain loops. Null for LAPACK then.
+Binding* interim_for(Binding& binding) {
+  if (Binding* known = binding.interim) return known;
+  void* next = binding.next;  // the global scope's answer when the caller was loaded
+  if (!lies_beside(next, binding.name()) || is_ours(next)) {
+    next = next_without_loader(binding.name(), binding.caller);
+  }
+  if (next == nullptr && binding.symbol->interface == Interface::lapack) return nullptr;
+  auto* interim = new Binding;
+  reset(*interim, *binding.symbol, binding.caller);
+  interim->is_interim = true;
+  interim->library = &host::plain_loops();
+  interim->target = next != nullptr ? next : ferryblas_enter_wrapper;
+  return binding.interim = interim;
+}
+
+// Null once the loader can be asked. Another thread's dlopen may be waiting for this call, so we
+// wait for it only briefly, unless the interim binding is slow or against the mode.
+Binding* interim_if_loader_is_held(Binding& binding) {
+  using std::chrono::milliseconds;
+  const ErrnoGuard errno_guard;
+  if (await_loader(milliseconds(100))) return nullptr;
+  const ForkDeferred deferred;
+  Binding* interim = interim_for(binding);
+  if (interim == nullptr) return nullptr;
+  const bool is_last_resort =
+      interim->target == ferryblas_enter_wrapper || settings().mode == Mode::device;
+  return is_last_resort && await_loader(milliseconds(3000)) ? nullptr : interim;
+}
+
+// If pass_all_calls_on is called meanwhile, the next call chooses again.
 Jump choose_jump(Binding& binding) {
+  if (Binding* interim = interim_if_loader_is_held(binding)) return {interim, interim->target};
   const bool passes_on = passes_all_on;
   void* target = binding.choose_target(ferryblas_enter_wrapper);
   if (passes_on && binding.next != nullptr) binding.target = target = binding.next;

@@ -7,9 +7,9 @@
 namespace ferryblas::netlib {
 
 // For the router, a batch is one product as deep as all of them together. `each_group` gives every
-// group to its argument, and `as_it_came` makes the call of the host's own batch.
+// group to its argument, and `by_host` makes the call of the host's own batch.
 template <class T>
-void multiply_batch(Call& call, auto each_group, auto as_it_came) {
+void multiply_batch(Call& call, auto each_group, auto by_host) {
   const auto has_terms = [](const Product<T>& p) { return p.a.cols != 0 && p.alpha != T{0}; };
   Shape shape;
   Index terms = 0;
@@ -38,8 +38,7 @@ void multiply_batch(Call& call, auto each_group, auto as_it_came) {
     });
     return batch;
   };
-  dispatch<T>(call, shape, describe,
-              [=](auto host) { is_plain ? as_it_came(host) : host.ourselves(); });
+  dispatch<T>(call, shape, describe, [=](auto host) { is_plain ? by_host(host) : host.repair(); });
 }
 
 template <class T>

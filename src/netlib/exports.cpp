@@ -43,8 +43,6 @@
       { name##_routine, #name, caller.binding(), caller.binding().scheme, is_fortran } \
     }                                                                                  \
   }
-#define CALL(entry, Result, parameters, arguments) \
-  reinterpret_cast<Result(*) parameters>(entry) arguments
 
 // The wrapper only tests and jumps, with the arguments where they lie: most small calls to the
 // host's function, and the others to the long way.
@@ -53,17 +51,21 @@
                                                         UNPACKED parameters) {              \
     ENTER(name, Wire::is_fortran);                                                          \
     return run_or_hand_back<name##_function, Wire::Result>(                                 \
-        call, [&](void* next) { return CALL(next, Wire::Result, parameters, arguments); },  \
+        call,                                                                               \
+        [&] {                                                                               \
+          return call_entry<Wire::Result, Wire::is_fortran>(call.binding.next,              \
+                                                            UNPACKED arguments);            \
+        },                                                                                  \
         __VA_ARGS__);                                                                       \
   }                                                                                         \
   FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(interpose::Caller caller, \
                                                                   UNPACKED parameters) {    \
     const bool is_short =                                                                   \
         small_calls_go_straight() &&                                                        \
-        passes_as_it_came<name##_function>(name##_routine, caller.binding(), __VA_ARGS__);  \
-    void* entry = caller.binding().entry(Wire::is_fortran);                                 \
+        goes_direct<name##_function>(name##_routine, caller.binding(), __VA_ARGS__);        \
+    void* entry = caller.binding().direct.load(std::memory_order_acquire);                  \
     if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {               \
-      return CALL(entry, Wire::Result, parameters, arguments);                              \
+      return reinterpret_cast<Wire::Result(*) parameters>(entry) arguments;                 \
     }                                                                                       \
     return wrapper##_long_way(caller, UNPACKED arguments);                                  \
   }
@@ -76,15 +78,20 @@
   DEFINE(wrapper, name, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
          (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                       \
          Layout::columns AFTER_FIRST_##count(VALUE, Wire))
-#define RETURN_BY_POINTER(wrapper, name, count, Wire)                                   \
-  FERRYBLAS_WRAPPER void wrapper(interpose::Caller caller, ALL(PARAMETER, count, Wire), \
-                                 Wire::Result* result) {                                \
-    ENTER(name, false);                                                                 \
-    *result = run_routine<name##_function>(call, ALL(VALUE, count, Wire));              \
+#define RETURN_BY_POINTER(wrapper, name, count, Wire)                                              \
+  FERRYBLAS_WRAPPER void wrapper(interpose::Caller caller, ALL(PARAMETER, count, Wire),            \
+                                 Wire::Result* result) {                                           \
+    ENTER(name, false);                                                                            \
+    const auto call_next = [&] {                                                                   \
+      call_entry<void, false>(call.binding.next, ALL(ARGUMENT, count, Wire), result);              \
+      return *result;                                                                              \
+    };                                                                                             \
+    *result =                                                                                      \
+        run_or_hand_back<name##_function, Wire::Result>(call, call_next, ALL(VALUE, count, Wire)); \
   }
 
-// One plain symbol under the names of all four families, with a wrapper for each size of integer.
-#define IN_EACH_FAMILY(PASS, symbol, name, count, Convention)                            \
+// One plain symbol under the names of all four schemes, with a wrapper for each size of integer.
+#define IN_EACH_SCHEME(PASS, symbol, name, count, Convention)                            \
   using symbol##Narrow = Signature<Convention, std::int32_t, decltype(name##_function)>; \
   using symbol##Wide = Signature<Convention, std::int64_t, decltype(name##_function)>;   \
   PASS(symbol##_narrow, name, count, symbol##Narrow)                                     \
@@ -97,16 +104,16 @@
 #define CBLAS(name, count, ...)                   \
   static constinit stats::Routine name##_routine; \
   constexpr auto name##_function = __VA_ARGS__;   \
-  IN_EACH_FAMILY(PASS_ALL, cblas_##name, name, count, ByValue)
+  IN_EACH_SCHEME(PASS_ALL, cblas_##name, name, count, ByValue)
 #define VECTOR(name, count, ...)  \
   CBLAS(name, count, __VA_ARGS__) \
-  IN_EACH_FAMILY(PASS_ALL, name##_, name, count, ByReference)
+  IN_EACH_SCHEME(PASS_ALL, name##_, name, count, ByReference)
 #define MATRIX(name, count, ...)  \
   CBLAS(name, count, __VA_ARGS__) \
-  IN_EACH_FAMILY(PASS_COLUMN_MAJOR, name##_, name, count, ByReference)
+  IN_EACH_SCHEME(PASS_COLUMN_MAJOR, name##_, name, count, ByReference)
 #define DOT(name, count, ...)      \
   VECTOR(name, count, __VA_ARGS__) \
-  IN_EACH_FAMILY(RETURN_BY_POINTER, cblas_##name##_sub, name, count, ByValue)
+  IN_EACH_SCHEME(RETURN_BY_POINTER, cblas_##name##_sub, name, count, ByValue)
 
 #define TYPED(name, T, KIND, count, function, ...) \
   KIND(name, count, function<T __VA_OPT__(, ) __VA_ARGS__>)

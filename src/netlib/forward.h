@@ -1,6 +1,8 @@
 // Handing a call to the host BLAS.
 #pragma once
 
+#include <utility>
+
 #include "fallback/compute.h"
 #include "host/fortran.h"
 #include "netlib/call.h"
@@ -26,8 +28,14 @@ class Host {
   // Our own arithmetic, which is also what the others fall back on if the host lacks the routine.
   void ourselves() const { compute(call_, describe_); }
 
-  // A way around a routine that this host is known to get wrong, or to be slow at.
+  // The same, because some host departs from Netlib's answer here by more than rounding.
+  void repair() const { ourselves(); }
+
+  // A way around a routine that this host is known to get wrong.
   void instead(auto way_around) const { way_around(library(), describe_()); }
+
+  // A way to do on several threads what the host does on one, with the very same result.
+  void share(auto among_threads) const { among_threads(library(), describe_()); }
 
   // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
   bool reaches(Walk x) const { return x.is_near() || (x.inc > 0 && library().is_tuned); }
@@ -35,13 +43,14 @@ class Host {
   // The host's Fortran routine of the same name.
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
-    if (fortran() == nullptr) return ourselves();
+    if (call_.as_it_came != nullptr) return (*call_.as_it_came)();
+    if (!takes(arguments...)) return ourselves();
     host::call_fortran(fortran(), arguments...);
   }
 
   template <class Value, class... Arguments>
   void value(Arguments... arguments) const {
-    if (fortran() == nullptr) return ourselves();
+    if (!takes(arguments...)) return ourselves();
     call_.result.value = host::call_fortran<Value>(fortran(), arguments...);
   }
 
@@ -55,9 +64,9 @@ class Host {
   // Among NaNs a host may answer with no position at all.
   template <class... Arguments>
   void position(Index n, Arguments... arguments) const {
-    if (fortran() == nullptr) return ourselves();
+    if (!takes(n, arguments...)) return ourselves();
     auto found = host::call_fortran<Index>(fortran(), n, arguments...);
-    if (!has_wide_integers(call_.scheme)) found = static_cast<int>(found);
+    if (!has_wide_integers(library().scheme)) found = static_cast<int>(found);
     call_.result.position = std::clamp<Index>(found, 1, n) - 1;
   }
 
@@ -74,6 +83,16 @@ class Host {
  private:
   const host::Library& library() const { return *call_.binding.library; }
   void* fortran() const { return call_.binding.fortran.load(std::memory_order_relaxed); }
+
+  // Whether the host has the routine, and its integers can hold these arguments.
+  bool takes(auto... arguments) const {
+    const auto is_narrow = []<class Argument>([[maybe_unused]] Argument argument) {
+      if constexpr (std::is_same_v<Argument, Index>) return std::in_range<std::int32_t>(argument);
+      return true;
+    };
+    return fortran() != nullptr &&
+           ((is_narrow(arguments) && ...) || has_wide_integers(library().scheme));
+  }
 
   template <class Argument>
   static auto for_cblas(Argument argument) {
@@ -97,18 +116,20 @@ class Host {
   const Describe& describe_;
 };
 
-// The same in a rehearsal. It only notes whether the host's routine of the same name would do all.
-struct RehearsedHost {
-  Call& call;
+// The same in a dry run. It only notes what it was asked for.
+struct DryRunHost {
+  Findings& findings;
 
   void ourselves() const {}
+  void repair() const { findings.needs_repair = true; }
+  void share(auto) const { findings.is_shared = true; }
   bool has(auto) const { return true; }
   void instead(auto) const {}
   bool reaches(Walk x) const { return x.is_near(); }
-  void operator()(auto...) const { call.passes_as_it_came = true; }
+  void operator()(auto...) const { findings.passes_as_it_came = true; }
   template <class Value>
   void value(auto...) const {
-    call.passes_as_it_came = !is_complex<Value>;
+    findings.passes_as_it_came = !is_complex<Value>;
   }
   template <class Value = void>
   Value by(auto...) const {
@@ -116,7 +137,7 @@ struct RehearsedHost {
   }
   void position(auto...) const {}
   bool has_cblas() const { return false; }
-  void cblas(auto...) const { call.passes_as_it_came = true; }
+  void cblas(auto...) const { findings.passes_as_it_came = true; }
 };
 
 }  // namespace ferryblas::netlib

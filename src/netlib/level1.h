@@ -1,6 +1,6 @@
 // Vector routines. None has an argument that can be bad, but for omatcopy.
 //
-// A host BLAS may unroll or thread a loop whose output has a zero increment, so those stay with us.
+// A host BLAS may unroll or thread a loop whose output has a zero increment, so those are repaired.
 #pragma once
 
 #include "fallback/strided_copy.h"
@@ -54,7 +54,7 @@ void swap(Call& call, Index n, T* x, Index incx, T* y, Index incy) {
   if (n <= 0) return;
   const auto describe = update(Update::swap, n, x, incx, y, incy);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incx == 0 || incy == 0) return host.ourselves();
+    if (incx == 0 || incy == 0) return host.repair();
     host(n, x, incx, y, incy);
   });
 }
@@ -64,13 +64,13 @@ void copy(Call& call, Index n, const T* x, Index incx, T* y, Index incy) {
   if (n <= 0) return;
   const auto describe = update(Update::copy, n, x, incx, y, incy);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incy == 0) return host.ourselves();
+    if (incy == 0) return host.repair();
     constexpr Index size = sizeof(T);
     const auto by_host = [=] { host(n, x, incx, y, incy); };
     if (!fallback::is_widely_strided(n, size * std::max(std::abs(incx), std::abs(incy)))) {
       return by_host();
     }
-    host.instead([&](const Library& library, const Elementwise<T>& views) {
+    host.share([&](const Library& library, const Elementwise<T>& views) {
       fallback::copy_strided(library,
                              {views.x.data, size * incx, views.y.data, size * incy, n, size},
                              std::cref(by_host));
@@ -87,10 +87,10 @@ void scal(Call& call, Index n, Factor alpha, T* x, Index incx) {
   constexpr Update kind = by_real ? Update::scale_by_real : Update::scale;
   const auto describe = update<T>(kind, n, x, incx, x, incx, alpha);
   dispatch<T>(call, {n}, {n, incx}, {}, describe, [=](auto host) {
-    if (alpha == Factor{0} || (by_real && !is_real_vector(n, incx))) return host.ourselves();
+    if (alpha == Factor{0} || (by_real && !is_real_vector(n, incx))) return host.repair();
     if (!by_real) return host(n, alpha, x, incx);
     constexpr auto real_scal = is_double(type_of<T>) ? &Library::dscal : &Library::sscal;
-    if (!host.has(real_scal)) return host.ourselves();
+    if (!host.has(real_scal)) return host.repair();
     host.by(real_scal, 2 * n, alpha, x, incx);
   });
 }
@@ -101,7 +101,7 @@ void axpy(Call& call, Index n, T alpha, const T* x, Index incx, T* y, Index incy
   if (n <= 0 || alpha == T{0}) return;
   const auto describe = update(Update::axpy, n, x, incx, y, incy, alpha);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incy == 0 || (is_complex<T> && incx == 0)) return host.ourselves();
+    if (incy == 0 || (is_complex<T> && incx == 0)) return host.repair();
     host(n, alpha, x, incx, y, incy);
   });
 }
@@ -111,7 +111,7 @@ void axpby(Call& call, Index n, T alpha, const T* x, Index incx, T beta, T* y, I
   if (n <= 0 || (alpha == T{0} && beta == T{1})) return;
   const auto describe = update(Update::axpby, n, x, incx, y, incy, alpha, beta);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incy == 0 || alpha == T{0} || beta == T{0}) return host.ourselves();
+    if (incy == 0 || alpha == T{0} || beta == T{0}) return host.repair();
     host(n, alpha, x, incx, beta, y, incy);
   });
 }
@@ -121,7 +121,7 @@ void rot(Call& call, Index n, T* x, Index incx, T* y, Index incy, Real<T> c, Rea
   if (n <= 0) return;
   const auto describe = rotation(n, x, incx, y, incy, {c, s, -s, c});
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
-    if (incx == 0 || incy == 0) return host.ourselves();
+    if (incx == 0 || incy == 0) return host.repair();
     host(n, x, incx, y, incy, c, s);
   });
 }
@@ -138,7 +138,7 @@ void rotm(Call& call, Index n, T* x, Index incx, T* y, Index incy, const T* para
   };
   dispatch<T>(call, {n}, describe, [=](auto host) {
     const bool is_near = Walk{n, incx}.is_near() && Walk{n, incy}.is_near();
-    if (incx == 0 || incy == 0 || !is_near) return host.ourselves();
+    if (incx == 0 || incy == 0 || !is_near) return host.repair();
     host(n, x, incx, y, incy, param);
   });
 }
@@ -189,7 +189,7 @@ template <class T>
 Real<T> nrm2(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0) return 0;
   dispatch<T>(call, {n}, {n, incx}, {}, reduction(Fold::norm, n, x, incx), [=](auto host) {
-    if (incx <= 0) return host.ourselves();
+    if (incx <= 0) return host.repair();
     host.template value<Real<T>>(n, x, incx);
   });
   return result_as<Real<T>>(call);
@@ -200,11 +200,11 @@ template <class T, Fold kind>
 Real<T> sum(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0 || incx <= 0) return 0;
   dispatch<T>(call, {n}, {n, incx}, {}, reduction(kind, n, x, incx), [=, &call](auto host) {
-    if (kind == Fold::sum) return host.ourselves();
+    if (kind == Fold::sum) return host.repair();
     if (type_of<T> != Type::c || !is_real_vector(n, incx)) {
       return host.template value<Real<T>>(n, x, incx);
     }
-    if (!host.has(&Library::sasum)) return host.ourselves();
+    if (!host.has(&Library::sasum)) return host.repair();
     call.result.value = host.template by<float>(&Library::sasum, 2 * n, x, incx);
   });
   return result_as<Real<T>>(call);
@@ -215,7 +215,7 @@ template <class T, Fold kind>
 Position search(Call& call, Index n, const T* x, Index incx) {
   if (n <= 0 || incx <= 0) return {0};
   dispatch<T>(call, {n}, {n, incx}, {}, reduction(kind, n, x, incx), [=](auto host) {
-    if (is_complex<T> && (kind == Fold::argmax || kind == Fold::argmin)) return host.ourselves();
+    if (is_complex<T> && (kind == Fold::argmax || kind == Fold::argmin)) return host.repair();
     host.position(n, x, incx);
   });
   return {call.result.position + 1};

@@ -30,7 +30,7 @@ void gemm(Call& call, Layout layout, Trans transa, Trans transb, Index m, Index 
   };
   multiply(call, {m, n, k}, alpha, describe, [=](auto host) {
     if (fallback::is_too_far_apart<T>(ldc) && is_small(Shape{m, n, k}, type_of<T>))
-      return host.ourselves();
+      return host.repair();
     if (layout == Layout::columns) {
       return host(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
     }

@@ -1,6 +1,7 @@
 // How the arguments and results of our routines travel in the C and Fortran interfaces.
 #pragma once
 
+#include <optional>
 #include <tuple>
 
 #include "netlib/level1.h"
@@ -89,23 +90,56 @@ template <auto function, class... Values>
   return function(call, values...);
 }
 
-// call_as_it_came(entry) makes the caller's own call of another function.
-template <auto function, class Result, class... Values>
-Result run_or_hand_back(Call& call, auto call_as_it_came, Values... values) {
-  if constexpr (std::is_void_v<Result>) {
-    run_routine<function>(call, values...);
-    if (call.is_handed_back) call_as_it_came(call.binding.next);
+// Calls another library's function of our wrapper's type. Fortran expects the lengths of the
+// letters after the arguments, and no routine has more than four letters.
+template <class Result, bool is_fortran, class... Arguments>
+Result call_entry(void* entry, Arguments... arguments) {
+  if constexpr (is_fortran) {
+    constexpr std::size_t one = 1;
+    return call_entry<Result, false>(entry, arguments..., one, one, one, one);
   } else {
-    return static_cast<Result>(run_routine<function>(call, values...));  // none has a bad argument
+    return reinterpret_cast<Result (*)(Arguments...)>(entry)(arguments...);
   }
 }
 
+// call_next() makes the caller's own call of the function that it would have reached without us.
+// That gets whatever the routine leaves undone for a caller with a library of its own.
+template <auto function, class Result, class... Values>
+Result run_or_hand_back(Call& call, auto call_next, Values... values) {
+  constexpr bool has_result = !std::is_void_v<Result>;
+  [[maybe_unused]] std::optional<std::conditional_t<has_result, Result, bool>> theirs;
+  const auto as_it_came = [&] {
+    if constexpr (has_result) {
+      theirs = call_next();
+    } else {
+      call_next();
+    }
+  };
+  const route::Task task(as_it_came);
+  if (call.binding.own_routine() != nullptr) call.as_it_came = &task;
+  const auto hand_back = [&] {
+    if (call.is_handed_back || (call.as_it_came != nullptr && !call.is_routed)) as_it_came();
+    call.as_it_came = nullptr;
+  };
+  if constexpr (has_result) {
+    const auto ours = static_cast<Result>(run_routine<function>(call, values...));
+    hand_back();
+    return theirs.value_or(ours);
+  } else {
+    run_routine<function>(call, values...);
+    hand_back();
+  }
+}
+
+// Whether the binding's direct entry may take the call with no more ado.
 template <auto function, class... Values>
-[[gnu::flatten]] bool passes_as_it_came(stats::Routine& routine, interpose::Binding& binding,
-                                        Values... values) {
-  Call rehearsal{{routine, nullptr, binding, {}, false}, true};
-  function(rehearsal, values...);
-  return rehearsal.passes_as_it_came;
+[[gnu::flatten]] bool goes_direct(stats::Routine& routine, interpose::Binding& binding,
+                                  Values... values) {
+  Call dry_run{{routine, nullptr, binding, {}, false}, true};
+  function(dry_run, values...);
+  const Findings& found = dry_run.findings;
+  return found.passes_as_it_came || (found.is_small && !found.is_shared &&
+                                     binding.is_served_by_own.load(std::memory_order_relaxed));
 }
 
 }  // namespace ferryblas::netlib

@@ -32,12 +32,6 @@ void* fortran_handler(host::SymbolScheme scheme, const void* caller) {
   return foreign_symbol(host::Symbol(scheme, "xerbla_").c_str(), caller, false);
 }
 
-// MKL's takes other arguments.
-void* cblas_handler(const void* caller) {
-  void* handler = foreign_symbol("cblas_xerbla", caller, true);
-  return Module::holding(handler).find("MKL_Get_Max_Threads") == nullptr ? handler : nullptr;
-}
-
 // A handler may leave by longjmp, as R's does, so nothing here needs a destructor.
 void tell_fortran_handler(void* handler, std::string_view routine, std::int64_t position) {
   if (handler == nullptr) return print_complaint(routine, static_cast<int>(position));
@@ -55,19 +49,21 @@ bool is_programs_own(const void* handler) {
          !lies_beside(handler, "dgemm_");
 }
 
-// OpenBLAS sends CBLAS errors to xerbla_. It has a cblas_xerbla too, which would end the program.
+// MKL's takes other arguments. OpenBLAS's would end the program, and OpenBLAS itself never calls
+// it.
+void* cblas_handler(const void* caller) {
+  void* handler = foreign_symbol("cblas_xerbla", caller, true);
+  const Module module = Module::holding(handler);
+  const bool is_unfit = module.find("MKL_Get_Max_Threads") || module.find("openblas_get_config");
+  return is_programs_own(handler) || !is_unfit ? handler : nullptr;
+}
+
+// OpenBLAS sends CBLAS errors to xerbla_.
 bool takes_cblas_errors(const void* handler) {
   return is_programs_own(handler) || Module::holding(handler).find("openblas_get_config");
 }
 
 }  // namespace
-
-// We know the handlers of OpenBLAS and the reference. MKL's has other arguments, and BLIS's would
-// end the program where BLIS itself goes on.
-bool reports_for_itself(const route::Call& call) {
-  const host::Library* own = call.binding.own;
-  return !call.is_fortran && own != nullptr && !own->is_openblas() && !own->is_reference;
-}
 
 void report_bad_argument(const route::Call& call, int position) {
   RowMajorStrg = CBLAS_CallFromC = 0;
@@ -86,19 +82,24 @@ void report_bad_argument(const route::Call& call, int position) {
   }
 }
 
-// Callers in C often leave the length out, so it is only an upper bound.
+// The helpers below serve their _64_ names too: the lower half of an integer lies at its address.
 extern "C" [[gnu::visibility("default")]] void xerbla_(const char* routine, const int* position,
                                                        std::size_t length) {
+  // Callers in C often leave the length out, so it is only an upper bound.
   const auto* end = std::find(routine, routine + std::min<std::size_t>(length, 32), '\0');
   print_complaint(trimmed({routine, end}), *position);
 }
+extern "C" [[gnu::visibility("default"), gnu::alias("xerbla_")]] void xerbla_64_(const char*,
+                                                                                 const int*,
+                                                                                 std::size_t);
 
 FERRYBLAS_WRAPPER void xerbla_array__wrapper(interpose::Caller caller, const char* routine,
                                              const int* length, const int* position) {
-  tell_fortran_handler(fortran_handler(host::SymbolScheme::plain, caller.binding().caller),
+  tell_fortran_handler(fortran_handler(caller.binding().scheme, caller.binding().caller),
                        trimmed({routine, routine + std::max(*length, 0)}), *position);
 }
 FERRYBLAS_EXPORT(xerbla_array_, helper)
+FERRYBLAS_EXPORT_AS(xerbla_array_64_, xerbla_array__wrapper, helper)
 
 FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(interpose::Caller /*caller*/, int position,
                                             const char* routine, const char* format, ...) {
@@ -111,9 +112,11 @@ FERRYBLAS_WRAPPER void cblas_xerbla_wrapper(interpose::Caller /*caller*/, int po
 }
 FERRYBLAS_EXPORT(cblas_xerbla, helper)
 
-FERRYBLAS_WRAPPER int lsame__wrapper(interpose::Caller /*caller*/, const char* a, const char* b) {
+FERRYBLAS_WRAPPER std::int64_t lsame__wrapper(interpose::Caller /*caller*/, const char* a,
+                                              const char* b) {
   return upper_case(*a) == upper_case(*b) ? 1 : 0;
 }
 FERRYBLAS_EXPORT(lsame_, helper)
+FERRYBLAS_EXPORT_AS(lsame_64_, lsame__wrapper, helper)
 
 }  // namespace ferryblas::netlib

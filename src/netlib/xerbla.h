@@ -11,21 +11,19 @@ namespace ferryblas::netlib {
 // `position` counts from 1 in the CBLAS form of the call, whose first argument is the layout.
 [[gnu::cold]] void report_bad_argument(const route::Call& call, int position);
 
-// Whether the caller's library reports the bad arguments of a CBLAS call in a way of its own.
-[[gnu::cold]] bool reports_for_itself(const route::Call& call);
-
 // Stands for an argument that cannot be bad.
 inline constexpr bool any = true;
 
-// Takes a verdict on each argument in turn, and reports the first that is false.
+// Takes a verdict on each argument in turn, and reports the first that is false. A caller's own
+// BLAS gets the call instead, and computes it or reports it in its own way.
 template <std::same_as<bool>... Verdicts>
 bool rejects(Call& call, Verdicts... verdicts) {
   int position = 0;
   if (((++position, verdicts) && ...)) [[likely]] {
     return false;
   }
-  if (call.is_rehearsal) return true;
-  call.is_handed_back = reports_for_itself(call);
+  if (call.is_dry_run) return true;
+  call.is_handed_back = call.binding.has_own_blas;
   if (!call.is_handed_back) report_bad_argument(call, position);
   return true;
 }

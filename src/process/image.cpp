@@ -13,6 +13,23 @@ std::uintptr_t page_of(std::uintptr_t address) {
   return address & -static_cast<std::uintptr_t>(getpagesize());
 }
 
+// The indices of the symbols whose names share a bucket with `name`, in a DT_GNU_HASH table. That
+// is four counts, a Bloom filter, the buckets, and a word for each symbol whose lowest bit ends its
+// bucket.
+std::pair<std::uint32_t, std::uint32_t> gnu_bucket(const std::uint32_t* table,
+                                                   std::string_view name) {
+  const std::uint32_t bucket_count = table[0];
+  const std::uint32_t first_hashed = table[1];
+  const std::uint32_t* buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof(*table));
+  std::uint32_t hash = 5381;
+  for (const unsigned char letter : name) hash = 33 * hash + letter;
+  const std::uint32_t begin = bucket_count > 0 ? buckets[hash % bucket_count] : 0;
+  if (begin == 0) return {};
+  std::uint32_t last = begin;
+  while (buckets[bucket_count + last - first_hashed] % 2 == 0) ++last;
+  return {begin, last + 1};
+}
+
 }  // namespace
 
 std::optional<Image> Image::holding(const void* address) {
@@ -71,8 +88,15 @@ Image::Tables Image::read_tables() const {
     return std::span(reinterpret_cast<const Relocation*>(address(start)),
                      value(bytes) / sizeof(Relocation));
   };
-  // Those that name no symbol come first, and are most of them.
-  return {address(DT_STRTAB), reinterpret_cast<const ElfW(Sym)*>(address(DT_SYMTAB)),
+  const auto hash_table = [&](ElfW(Sxword) tag) {
+    return value(tag) != 0 ? reinterpret_cast<const std::uint32_t*>(address(tag)) : nullptr;
+  };
+  // The first DT_RELACOUNT relocations name no symbol.
+  return {address(DT_STRTAB),
+          reinterpret_cast<const ElfW(Sym)*>(address(DT_SYMTAB)),
+          hash_table(DT_GNU_HASH),
+          hash_table(DT_HASH),
+          value(DT_SONAME) != 0 ? address(DT_STRTAB) + value(DT_SONAME) : "",
           relocations(DT_RELA, DT_RELASZ).subspan(value(DT_RELACOUNT)),
           relocations(DT_JMPREL, DT_PLTRELSZ)};
 }
@@ -84,6 +108,38 @@ std::vector<const char*> Image::needed() const {
     if (entry.d_tag == DT_NEEDED) found.push_back(names + entry.d_un.d_val);
   }
   return found;
+}
+
+std::vector<Image> Image::dependencies() const {
+  std::vector<Image> found;
+  for (const std::string_view name : needed()) {
+    const std::size_t before = found.size();
+    for_each([&](const Image& other) {
+      if (found.size() > before) return;
+      if (file_name(other.path()) == file_name(name) || other.read_tables().soname == name) {
+        found.push_back(other);
+      }
+    });
+  }
+  return found;
+}
+
+const ElfW(Sym) * Image::definition_of(std::string_view symbol) const {
+  const Tables tables = read_tables();
+  // The second word of a DT_HASH table is the number of symbols.
+  const std::uint32_t count = tables.sysv_hash != nullptr ? tables.sysv_hash[1] : 0;
+  const auto [begin, end] =
+      tables.gnu_hash != nullptr ? gnu_bucket(tables.gnu_hash, symbol) : std::pair{0U, count};
+  for (const auto& entry : std::span(tables.symbols + begin, end - begin)) {
+    if (entry.st_shndx != SHN_UNDEF && symbol == tables.names + entry.st_name) return &entry;
+  }
+  return nullptr;
+}
+
+std::span<std::byte> Image::find(std::string_view symbol) const {
+  const auto* entry = definition_of(symbol);
+  if (entry == nullptr || ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC) return {};
+  return {reinterpret_cast<std::byte*>(info_.dlpi_addr + entry->st_value), entry->st_size};
 }
 
 std::optional<Slot> Image::slot_of(const Tables& tables, const Relocation& relocation,

@@ -1,5 +1,5 @@
 // The objects of this process as the dynamic loader has laid them out in memory. Nothing here takes
-// a reference to one, or runs any of its code.
+// a reference to one, runs any of its code, or waits for a dlopen or dlclose that is under way.
 #pragma once
 
 #include <link.h>
@@ -18,6 +18,10 @@ struct Slot {
   void** address;
   bool is_unbound;  // it leads to the loader, which will bind it at its first call
 };
+
+inline std::string_view file_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 class Image {
  public:
@@ -52,6 +56,16 @@ class Image {
   // The names of the objects that it depends on directly.
   std::vector<const char*> needed() const;
 
+  // Those objects, as far as their file names or sonames identify them.
+  std::vector<Image> dependencies() const;
+
+  // Whether this very object exports the symbol.
+  bool defines(std::string_view symbol) const { return definition_of(symbol) != nullptr; }
+
+  // The function or variable of that name. Its data() is null if there is none, or if only the
+  // loader can compute its address.
+  std::span<std::byte> find(std::string_view symbol) const;
+
   template <class Visit>
   void for_each_slot(Visit visit) const {
     const Tables tables = read_tables();
@@ -73,6 +87,9 @@ class Image {
   struct Tables {
     const char* names = nullptr;
     const ElfW(Sym) * symbols = nullptr;
+    const std::uint32_t* gnu_hash = nullptr;  // an object has at least one of these two
+    const std::uint32_t* sysv_hash = nullptr;
+    const char* soname = "";
     std::span<const Relocation> data;
     std::span<const Relocation> calls;
   };
@@ -81,6 +98,7 @@ class Image {
   const ElfW(Phdr) * segment_holding(const void* address, ElfW(Word) type) const;
   std::span<const ElfW(Dyn)> dynamic_section() const;
   Tables read_tables() const;
+  const ElfW(Sym) * definition_of(std::string_view symbol) const;
   std::optional<Slot> slot_of(const Tables& tables, const Relocation& relocation,
                               bool is_call) const;
 

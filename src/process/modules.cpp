@@ -17,11 +17,8 @@ void* quietly(void* result) {
 // The program's record is its handle. Opening it for one might run its constructors too early.
 void* first_in_global_scope(const char* symbol) { return quietly(dlsym(_r_debug.r_map, symbol)); }
 
-bool are_we_global() { return first_in_global_scope("ferryblas_set") != nullptr; }
-
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 struct Dependent {
+  Image image;
   std::string path;
   std::vector<std::string> needed;
 };
@@ -34,7 +31,7 @@ std::vector<Dependent> lineage_of(const void* address) {
   Image::for_each([&](const Image& image) {
     if (is_found) return;
     const std::vector<const char*> needed = image.needed();
-    earlier.push_back({image.path(), {needed.begin(), needed.end()}});
+    earlier.push_back({image, image.path(), {needed.begin(), needed.end()}});
     is_found = image.holds(address);
   });
   std::vector<Dependent> lineage;
@@ -52,6 +49,26 @@ std::vector<Dependent> lineage_of(const void* address) {
     child = parent;
   }
   return lineage;
+}
+
+void* foreign_definition(const Image& image, const char* symbol) {
+  return image.defines("ferryblas_set") ? nullptr : image.find(symbol).data();
+}
+
+// The loader searches an object and all that it depends on, breadth first. The program's own
+// definition comes before ours, and so has passed the call on to us.
+void* first_below(const Image& root, const char* symbol) {
+  std::vector<Image> scope{root};
+  for (std::size_t i = 0; i < scope.size(); ++i) {
+    void* found = foreign_definition(scope[i], symbol);
+    if (found != nullptr && *scope[i].path() != '\0') return found;
+    for (const Image& dependency : scope[i].dependencies()) {
+      if (std::ranges::count(scope, dependency.path(), &Image::path) == 0) {
+        scope.push_back(dependency);
+      }
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -94,8 +111,24 @@ std::vector<std::string> loaded_paths() {
 
 bool lies_beside(const void* address, const char* symbol) {
   const auto image = Image::holding(address);
-  return image && image->holds(Module::if_loaded(image->path()).find(symbol));
+  return image && image->defines(symbol);
 }
+
+bool is_linked_to_us(const void* caller) {
+  const auto image = Image::holding(caller);
+  return image && std::ranges::any_of(image->dependencies(), [](const Image& other) {
+           return other.defines("ferryblas_set");
+         });
+}
+
+bool is_linked_to_another(const void* caller, const char* symbol) {
+  const auto image = Image::holding(caller);
+  return image && std::ranges::any_of(image->dependencies(), [&](const Image& other) {
+           return foreign_definition(other, symbol) != nullptr;
+         });
+}
+
+bool are_we_global() { return first_in_global_scope("ferryblas_set") != nullptr; }
 
 void* next_in_global_scope(const char* symbol) {
   return are_we_global() ? quietly(dlsym(RTLD_NEXT, symbol)) : first_in_global_scope(symbol);
@@ -117,6 +150,24 @@ void* next_in_local_scope(const char* symbol, const void* caller) {
     }
   }
   return nullptr;
+}
+
+void* next_without_loader(const char* symbol, const void* caller) {
+  auto lineage = lineage_of(caller);
+  std::ranges::move(lineage_of(_r_debug.r_map->l_ld), std::back_inserter(lineage));  // the program
+  std::ranges::reverse(lineage);
+  for (const Dependent& object : lineage) {
+    if (void* found = first_below(object.image, symbol)) return found;
+  }
+  // A dependency that the loader knew by its inode, as in conda's environments, is not found by
+  // name.
+  void* first = nullptr;
+  if (!is_linked_to_us(caller)) {
+    Image::for_each([&](const Image& image) {
+      if (first == nullptr) first = foreign_definition(image, symbol);
+    });
+  }
+  return first;
 }
 
 void* foreign_symbol(const char* symbol, const void* caller, bool hidden_by_us) {

@@ -36,15 +36,27 @@ std::vector<std::string> loaded_paths();
 // Whether the object that holds `address` defines `symbol` itself.
 bool lies_beside(const void* address, const char* symbol);
 
-// Whether `address` is in this library, or in its twin if both are loaded.
+// Whether `address` is in libferryblas.so or in our libblas.so.3. A process may hold both.
 inline bool is_ours(const void* address) { return lies_beside(address, "ferryblas_set"); }
 
+// Whether the module that holds `caller` depends directly on a library of ours.
+bool is_linked_to_us(const void* caller);
+
+// Whether it depends directly on another library that defines `symbol`.
+bool is_linked_to_another(const void* caller, const char* symbol);
+
+// Whether a library of ours is in the global scope, as it is when preloaded.
+bool are_we_global();
+
 // The definition of one of our symbols that the global scope would give without us, or null. It may
-// be our twin's. Opens no object, and so is safe before their constructors have run.
+// lie in our other library. Opens no object, and so is safe before their constructors have run.
 void* next_in_global_scope(const char* symbol);
 
-// The same in the scope that the module holding `caller` has to itself. Never our twin's.
+// The same in the scope that the module holding `caller` has to itself. Never one of ours.
 void* next_in_local_scope(const char* symbol, const void* caller);
+
+// The same from the objects' own tables, for when the loader's lock cannot be had.
+void* next_without_loader(const char* symbol, const void* caller);
 
 // Someone else's definition of `symbol`: from the global scope, or else from the module that holds
 // `caller`. With `hidden_by_us`, one that ours comes before in the global scope counts too.

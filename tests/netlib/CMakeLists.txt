@@ -1,6 +1,7 @@
 include(../support/pytest.cmake)
 add_pytest(netlib_interface FILE test_interface.py)
 add_pytest(netlib_xerbla FILE test_xerbla.py)
+add_pytest(netlib_own_rules FILE test_own_rules.py)
 add_pytest(netlib_batch FILE test_batch.py SELECT "not simulator")
 add_command_test(netlib_batch_oclgrind
   COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/oclgrind.sh

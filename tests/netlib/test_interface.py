@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import ROOT, run
+from harness import ROOT, routines_on, run
 from native import MULTIARCH, PRELOAD, REFERENCE, STAND_IN, build, linked_to
 
 sys.path.append(str(ROOT / "tests/lapack"))
@@ -57,7 +57,17 @@ OURS = declared("ferryblas.h", "ferryblas_") | ERROR_TYPE
 
 def test_the_stand_in_exports_the_blas_and_nothing_else():
     assert len(BLAS) >= 350
-    assert exports(STAND_IN) == BLAS | OURS | THREAD_CONTROLS
+    wide = {f"{name}64_" for name in BLAS if name.endswith("_")}
+    assert exports(STAND_IN) == BLAS | wide | OURS | THREAD_CONTROLS
+
+
+@pytest.mark.parametrize("mode", ["host", "device"])
+def test_a_lapack_with_wide_names_runs_over_the_stand_in(mode, tmp_path):
+    program = build(tmp_path / "wide", "netlib/wide_names.c", "-Wl,-z,now", *linked_to(STAND_IN))
+    result = run(program, env={"FERRYBLAS_MODE": mode, "FERRYBLAS_LOG": "summary"})
+    assert result.stdout == "7 10 15 22, 4, 1 0, 3 6\n" * 3
+    assert "argument 3 of DLAPACK is not valid" in result.stderr
+    assert routines_on(mode, result.stderr) == {"dgemm", "idamax", "dgemv"}
 
 
 def test_the_preloaded_library_adds_lapack_and_the_names_of_wheels_and_hides_no_xerbla():

@@ -15,9 +15,9 @@ WAYS = {
     "linked": (PRELOAD, {}),
     "standing in": (REFERENCE, {"LD_LIBRARY_PATH": STAND_IN.parent}),
     "over the reference": (REFERENCE, {"LD_PRELOAD": PRELOAD}),
-    "over OpenBLAS": (OPENBLAS, {"LD_PRELOAD": PRELOAD}),
     "over our stand-in": (STAND_IN, {"LD_PRELOAD": PRELOAD}),
 }
+OWN = {"OpenBLAS": (OPENBLAS, {}), "over OpenBLAS": (OPENBLAS, {"LD_PRELOAD": PRELOAD})}
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def bad_call(tmp_path):
     """Builds bad_call.c, and gives a function that runs it for one interface."""
 
     def prepare(way, *macros, as_module=False):
-        library, env = WAYS[way]
+        library, env = (WAYS | OWN)[way]
         options = [f"-D{macro}" for macro in macros] + (SHARED if as_module else ["-rdynamic"])
         built = build(tmp_path / "bad_call", "netlib/bad_call.c", *options, *linked_to(library))
         command = [SYSTEM_PYTHON, "-c", CALL_MODULE, built] if as_module else [built]
@@ -63,12 +63,15 @@ def test_ours_names_the_argument_and_returns(bad_call, way):
         assert result.stdout == CARRIES_ON
 
 
-def test_openblas_still_complains_and_returns(bad_call):
-    call = bad_call("over OpenBLAS")
-    for interface, position in [("fortran", 3), ("cblas", 4)]:
-        output = call(interface).stdout
-        assert re.search(rf"On entry to DGEMM +parameter number +{position} ", output)
-        assert output.endswith(CARRIES_ON)
+@pytest.mark.parametrize("as_module", [False, True], ids=["program", "local module"])
+@pytest.mark.parametrize("handlers", [[], ["FORTRAN_HANDLER", "CBLAS_HANDLER"]])
+def test_openblas_reports_in_its_own_way(bad_call, handlers, as_module):
+    for interface in ["fortran", "cblas"]:
+        alone, with_us = (
+            bad_call(way, *handlers, as_module=as_module)(interface).stdout for way in OWN
+        )
+        assert with_us == alone
+        assert re.search(r"DGEMM.*\n" + CARRIES_ON, with_us)
 
 
 def test_the_reference_still_ends_the_program(bad_call):

@@ -3,7 +3,7 @@
 #include "interpose/binding.h"
 #include "route/report.h"
 
-namespace ferryblas::netlib {
+namespace ferryblas::api {
 
 FERRYBLAS_WRAPPER void set_host_threads(interpose::Caller /*caller*/, int count) {
   if (const host::Library* library = route::host_blas()) library->set_threads(count);
@@ -17,4 +17,4 @@ FERRYBLAS_WRAPPER int get_host_threads(interpose::Caller /*caller*/) {
 }
 FERRYBLAS_EXPORT_AS(openblas_get_num_threads, get_host_threads, helper)
 
-}  // namespace ferryblas::netlib
+}  // namespace ferryblas::api
