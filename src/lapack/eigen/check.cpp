@@ -7,6 +7,8 @@ namespace {
 template <class T>
 double eigen_error(Index order) {
   const Array<T> a(order, order);
+  // Graded, so that the small values are refined.
+  for (Index j = 0; j < order; ++j) *a.address(order - 1, j) /= 256;
   const Array<T> vectors(order, order);
   const Array<Real<T>> values(order, 1);
   const Array<Real<T>> values_alone(order, 1);

@@ -4,39 +4,58 @@
 
 #include "lapack/cholesky/cholesky.h"
 #include "lapack/eigen/hetrd.h"
+#include "lapack/eigen/inspect.h"
 #include "lapack/eigen/stedc.h"
+#include "lapack/finite.h"
 #include "lapack/qr/householder.h"
 #include "lapack/range.h"
+#include "lapack/real_parts.h"
 
 namespace ferryblas::lapack {
 namespace {
 
 template <class T>
 struct Eigenpairs {
-  DeviceMatrix<Real<T>> values;
+  std::vector<Real<T>> values;
   DeviceMatrix<T> vectors;
 };
 
-// Into the lower triangle of a square.
+// Into the same triangle of a square.
 template <class T>
-DeviceMatrix<T> upload_as_lower(Job& job, const Matrix<const T>& half) {
+DeviceMatrix<T> upload_half(Job& job, const Matrix<const T>& half) {
   auto a = job.allocate<T>(half.rows, half.cols);
-  const Resident<T> twin = with_band<T>(a, half.band);
-  job.upload(half, twin);
-  if (!half.is_lower()) copy(job, hermitian(twin), strictly_lower(a));
+  job.upload(half, with_band<T>(a, half.band));
   return a;
 }
 
-// The positions of a subset of the eigenvalues of 2^exponent times a tridiagonal matrix.
+// Sets the lower triangle to the upper one with its last row and column first.
+template <class T>
+void reverse_into_lower(Job& job, const Resident<T>& a) {
+  const auto diagonal = job.allocate<T>(a.rows);
+  copy(job, diagonal_of(a), diagonal);
+  copy(job, strictly_lower(a.reversed()), strictly_lower(a));
+  copy(job, diagonal.reversed(), diagonal_of(a));
+}
+
+// Leaves to the host what the routine that was called would answer better. `has_vectors_by` is how
+// that finds the vectors, if any are wanted.
 template <class R>
-Range positions_of(Job& job, const Subset<R>& subset, const Resident<R>& d, const Resident<R>& e,
-                   int exponent) {
+void decline_if_host_is_better(const Inspection<R>& a, Index n,
+                               std::optional<Method> has_vectors_by) {
+  if (a.grading > std::ldexp(1.0, 2 * hetrd_exponent<R>(n))) device::decline("graded");
+  if (!has_vectors_by || n <= largest_leaf) return;
+
+  // Nothing has rounded such a matrix, so even the tiny elements of its vectors have a meaning.
+  if (a.is_tridiagonal) device::decline("tridiagonal");
+
+  // Divide and conquer would lose over half the digits of the small values' vectors.
+  const double steep = std::ldexp(16.0, std::numeric_limits<R>::digits / 2);
+  if (has_vectors_by != Method::divide_and_conquer && a.grading > steep) device::decline("graded");
+}
+
+template <class R>
+Range positions_of(const Subset<R>& subset, const std::vector<R>& values) {
   if (const auto* positions = std::get_if<Range>(&subset)) return *positions;
-  const auto all = job.allocate<R>(d.rows);
-  copy(job, d, all);
-  stedc(job, all, e, {}, all.col_block({}));
-  shift_exponents(job, exponent, all);
-  const std::vector<R> values = job.read(all);
   const auto count_up_to = [&](R bound) {
     return std::ranges::count_if(values, [&](R value) { return value <= bound; });
   };
@@ -45,40 +64,58 @@ Range positions_of(Job& job, const Subset<R>& subset, const Resident<R>& d, cons
   return {first, std::max(first, count_up_to(up_to))};
 }
 
-// Of the lower triangle of `a`, which is destroyed. There are none if it is not finite.
+// Of a triangle of a square, which is destroyed. There are none if it is not finite.
 template <class T>
-std::optional<Eigenpairs<T>> eigenpairs(Job& job, const Resident<T>& a,
-                                        const Subset<Real<T>>& subset, bool with_vectors) {
+std::optional<Eigenpairs<T>> eigenpairs(Job& job, const Resident<T>& half,
+                                        const Subset<Real<T>>& subset, bool with_vectors,
+                                        Method method) {
   using R = Real<T>;
+  const Resident<T> a = dense(half);
   const Index n = a.rows;
-  const Resident<T> half = hermitian(lower(a));
-  const R size = largest(job, half);
-  if (!std::isfinite(size)) return {};
-  const int shift = shift_within(0, size);
-  shift_exponents(job, shift, half);
+
+  // LAPACK reduces an upper triangle from its last column, which is to reduce the reversed matrix.
+  const bool is_reversed = !half.is_lower();
+  if (is_reversed) reverse_into_lower(job, a);
+
+  const Inspection<R> inspection = inspect(job, a);
+  if (!decline_unless_finite(inspection.largest)) return {};
+  decline_if_host_is_better(inspection, n, with_vectors ? std::optional(method) : std::nullopt);
+  const int shift = shift_within(0, inspection.largest) + hetrd_exponent<R>(n);
+  shift_exponents(job, shift, hermitian(lower(a)));
 
   // a = Q t Q^H
-  const auto [d, e, tau, memory] = hetrd(job, a);
+  auto [t, tau, memory] = hetrd(job, a);
+  if (is_reversed) {
+    std::ranges::reverse(t.diagonal);
+    std::ranges::reverse(t.subdiagonal);
+  }
 
-  // t = z diag(d) z^T
-  const Range wanted = positions_of(job, subset, d, e, -shift);
-  auto z = job.allocate<T>(n, with_vectors ? wanted.size() : 0);
+  // t = z diag(values) z^T
+  auto stedc = std::make_optional<Stedc<R>>(job, t, with_vectors, inspection.grading);
+  std::vector<R> values = stedc->values();
+  if (values.empty()) {
+    device::decline("no convergence");
+    return {};
+  }
+  for (R& value : values) value = std::ldexp(value, -shift);
+  const Range wanted = positions_of(subset, values);
+  Eigenpairs<T> pairs{{values.begin() + wanted.begin, values.begin() + wanted.end}, {}};
+  if (!with_vectors || wanted.empty()) return pairs;
+
+  pairs.vectors = job.allocate<T>(n, wanted.size());
+  const Resident<T> z = pairs.vectors;
   if constexpr (is_complex<T>) fill(job, 0, 0, z);
-  stedc(job, d, e, with_vectors ? wanted : Range{}, real_parts(z));
-  auto values = job.allocate<R>(wanted.size());
-  copy(job, d.row_block(wanted), values);
-  shift_exponents(job, -shift, values);
-
-  if (!z.empty()) apply_q(job, a.block({1, n}, {0, n - 1}), tau, z.row_block({1, n}));
-  return Eigenpairs<T>{std::move(values), std::move(z)};
+  stedc->form_vectors(wanted, real_parts(z));
+  stedc.reset();  // its memory serves the products with Q
+  apply_q(job, a.block({1, n}, {0, n - 1}), tau,
+          (is_reversed ? z.reversed() : z).row_block({1, n}));
+  return pairs;
 }
 
 template <class T>
-void download(Job& job, const Eigenpairs<T>& pairs, Real<T>* values, const Matrix<T>& vectors) {
-  const Index count = pairs.values.rows;
-  if (count == 0) return;
-  job.download(pairs.values, {values, count, 1, 1, count});
-  if (!vectors.empty()) job.download(pairs.vectors, vectors.col_block({0, count}));
+void download_vectors(Job& job, const Eigenpairs<T>& pairs, const Matrix<T>& vectors) {
+  if (pairs.vectors.empty()) return;
+  job.download(pairs.vectors, vectors.col_block(pairs.vectors.all_cols()));
 }
 
 // For callers who do not look at info.
@@ -88,18 +125,18 @@ Index not_finite(R* values, Index n) {
   return 1;
 }
 
-// With b = l l^H, sets the lower triangle of a to that of inverse(l) a inverse(l)^H, or of l^H a l.
+// With b = l l^H, sets a triangle of a square to that of inverse(l) a inverse(l)^H, or of l^H a l.
 template <class T>
-void hegst(Job& job, Pencil pencil, const Resident<T>& a, const Resident<T>& l) {
-  const auto half_way = job.allocate<T>(a.rows, a.cols);
+void hegst(Job& job, Pencil pencil, const Resident<T>& half, const Resident<T>& l) {
+  const auto half_way = job.allocate<T>(half.rows, half.cols);
   if (pencil == Pencil::a_over_b) {
-    copy(job, hermitian(lower(a)), half_way);
+    copy(job, hermitian(half), half_way);
     trsm(job, l, half_way);
-    copy(job, adjoint(half_way), a);
-    trsm(job, l, a);
+    copy(job, adjoint(half_way), dense(half));
+    trsm(job, l, dense(half));
   } else {
-    gemm(job, 1, hermitian(lower(a)), l, 0, half_way);
-    gemm(job, 1, adjoint(l), half_way, 0, lower(a));
+    gemm(job, 1, hermitian(half), l, 0, half_way);
+    gemm(job, 1, adjoint(l), half_way, 0, half);
   }
 }
 
@@ -107,12 +144,15 @@ void hegst(Job& job, Pencil pencil, const Resident<T>& a, const Resident<T>& l) 
 
 template <class T>
 Index heev(const Matrix<const T>& half, const Subset<Real<T>>& wanted, Index& found,
-           Real<T>* values, const Matrix<T>& vectors) {
+           Real<T>* values, const Matrix<T>& vectors, Method method) {
   return on_device<T>([&](Job& job) -> Index {
-    const auto pairs = eigenpairs(job, upload_as_lower(job, half), wanted, !vectors.empty());
-    found = pairs ? pairs->values.rows : 0;
+    const auto a = upload_half(job, half);
+    const auto pairs =
+        eigenpairs(job, with_band<T>(a, half.band), wanted, !vectors.empty(), method);
+    found = pairs ? std::ssize(pairs->values) : 0;
     if (!pairs) return not_finite(values, half.rows);
-    deliver(job, [&] { download(job, *pairs, values, vectors); });
+    deliver(job, [&] { download_vectors(job, *pairs, vectors); });
+    std::ranges::copy(pairs->values, values);
     return 0;
   });
 }
@@ -122,35 +162,40 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
            Real<T>* values, const Matrix<T>& vectors) {
   return on_device<T>([&](Job& job) -> Index {
     const Index n = half_of_a.rows;
-    const auto b = upload_as_lower<T>(job, half_of_b);
-    const Resident<T> l = lower(b);
+    const auto b = upload_half<T>(job, half_of_b);
+    const Resident<T> l = lower(b), factor = with_band<T>(b, half_of_b.band);
+    if (!factor.is_lower()) copy(job, hermitian(factor), strictly_lower(b));
+    const bool is_finite = decline_unless_finite(largest(job, hermitian(l)));
     const Index failed_pivot = potrf(job, l);
-    if (!half_of_b.is_lower()) copy(job, hermitian(l), with_band(l, {.below = -1}));
+    if (!factor.is_lower()) copy(job, hermitian(l), with_band(l, {.below = -1}));
 
     std::optional<Eigenpairs<T>> pairs;
-    if (failed_pivot == 0 && std::isfinite(largest(job, l))) {
-      const auto a = upload_as_lower(job, half_of_a);
-      hegst(job, pencil, a, l);
-      pairs = eigenpairs(job, a, Range{0, n}, !vectors.empty());
+    if (failed_pivot == 0 && is_finite) {
+      const auto a = upload_half(job, half_of_a);
+      const Resident<T> half = with_band<T>(a, half_of_a.band);
+      hegst(job, pencil, half, l);
+      pairs = eigenpairs(job, half, Range{0, n}, !vectors.empty(), Method::divide_and_conquer);
       if (pairs && pencil == Pencil::b_a && !vectors.empty()) {
         gemm(job, 1, l, pairs->vectors, 0, a);
         copy(job, a, pairs->vectors);
-      } else if (pairs) {
+      } else if (pairs && !vectors.empty()) {
         trsm(job, adjoint(l), pairs->vectors);
       }
     }
     deliver(job, [&] {
-      job.download(with_band<T>(b, half_of_b.band), half_of_b);
-      if (pairs) download(job, *pairs, values, vectors);
+      job.download(factor, half_of_b);
+      if (pairs) download_vectors(job, *pairs, vectors);
     });
     if (failed_pivot != 0) return n + failed_pivot;
-    return pairs ? 0 : not_finite(values, n);
+    if (!pairs) return not_finite(values, n);
+    std::ranges::copy(pairs->values, values);
+    return 0;
   });
 }
 
 #define INSTANTIATE(T)                                                                  \
   template Index heev(const Matrix<const T>&, const Subset<Real<T>>&, Index&, Real<T>*, \
-                      const Matrix<T>&);                                                \
+                      const Matrix<T>&, Method);                                        \
   template Index hegv(Pencil, const Matrix<const T>&, const Matrix<T>&, Real<T>*, const Matrix<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

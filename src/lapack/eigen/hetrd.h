@@ -2,25 +2,32 @@
 // steps.
 #pragma once
 
+#include <bit>
 #include <cassert>
 
 #include "lapack/driver.h"
-#include "lapack/eigen/stedc.h"
+#include "lapack/eigen/tridiagonal.h"
 
 namespace ferryblas::lapack {
 
 template <class T>
-struct Tridiagonal {
-  Resident<Real<T>> diagonal;
-  Resident<Real<T>> subdiagonal;
+struct Reduction {
+  Tridiagonal<Real<T>> t;
   Resident<T> tau;
   DeviceMatrix<T> memory;
 };
 
-// a = Q t Q^H, for the lower triangle of a column-major `a` whose largest element is about 1. Q's
-// reflectors are left below a's subdiagonal.
+// The exponent that the largest element should have. The kernels sum products of three elements:
+// this is as high as those can go, so that the small rows of a graded matrix do not underflow.
+template <class R>
+int hetrd_exponent(Index n) {
+  return std::numeric_limits<R>::max_exponent / 3 - 5 - std::bit_width<std::size_t>(n);
+}
+
+// a = Q t Q^H, for the lower triangle of a column-major `a` that is scaled to hetrd_exponent. Q's
+// reflectors are LAPACK's, and are left below a's subdiagonal. It waits for the device.
 template <class T>
-Tridiagonal<T> hetrd(Job& job, const Resident<T>& a) {
+Reduction<T> hetrd(Job& job, const Resident<T>& a) {
   assert(a.rows == a.cols && a.row_stride == 1);
   constexpr Index width = 64, lanes = 16;
   constexpr Index tile = sizeof(T) <= 8 ? 128 : 64;  // for 16 KiB of local memory
@@ -53,8 +60,14 @@ Tridiagonal<T> hetrd(Job& job, const Resident<T>& a) {
     gemm(job, -1, work.block(rest, pairs), adjoint(work.block(rest, swapped)), 1,
          lower(a.block(rest, rest)));
   }
-  return {real_parts(column(0, n)), real_parts(column(1, n - 1)), column(2, n - 1),
-          std::move(work)};
+
+  const std::vector<T> diagonals = job.read(work.block({0, n}, {0, 2}));
+  Tridiagonal<Real<T>> t;
+  for (Index i = 0; i < n; ++i) {
+    t.diagonal.push_back(std::real(diagonals[i]));
+    if (i + 1 < n) t.subdiagonal.push_back(std::real(diagonals[n + i]));
+  }
+  return {std::move(t), column(2, n - 1), std::move(work)};
 }
 
 }  // namespace ferryblas::lapack

@@ -1,23 +1,47 @@
-// The eigenproblem of a real symmetric tridiagonal matrix, by divide and conquer.
+// The eigenproblem of a real symmetric tridiagonal matrix, by divide and conquer. It takes the
+// steps of LAPACK's stedc wherever they decide a sign or the order of equal values.
 #pragma once
 
-#include "runtime/job.h"
+#include "lapack/eigen/tridiagonal.h"
+#include "lapack/real_parts.h"
 
 namespace ferryblas::lapack {
 
-// Replaces the diagonal `d` with all the eigenvalues in ascending order, and sets the columns of
-// `z` to the eigenvectors `wanted`. The values are the same whichever those are, and with none the
-// work is quadratic. `e` is the subdiagonal. The matrix is finite, and its norm is about 1, or 0.
+// Finds all the values first, so that the caller can choose vectors by them. They are the same with
+// vectors or without, and without them the work is quadratic.
 template <class R>
-void stedc(runtime::Job& job, const runtime::Resident<R>& d, const runtime::Resident<R>& e,
-           Range wanted, const runtime::Resident<R>& z);
+class Stedc {
+ public:
+  // `t` is finite. If the matrix behind it is graded, `grading` is the ratio of its rows' scales,
+  // and small values are then found to their own precision. Waits for the device.
+  Stedc(Job& job, const Tridiagonal<R>& t, bool with_vectors, double grading = 1);
 
-// So that a complex matrix can receive real vectors.
-template <class T>
-runtime::Resident<Real<T>> real_parts(const runtime::Resident<T>& a) {
-  constexpr Index each = parts(type_of<T>);
-  const runtime::Place first{a.data.buffer, each * a.data.offset};
-  return {first, a.rows, a.cols, each * a.row_stride, each * a.col_stride};
-}
+  // In ascending order. There are none if the QL iteration did not converge.
+  const std::vector<R>& values() const { return values_; }
+
+  // Sets the columns of z to the vectors of the values at the positions `wanted`.
+  void form_vectors(Range wanted, const Resident<R>& z);
+
+ private:
+  template <class... Arguments>
+  void launch(std::string_view name, Index groups, Index depth, const Arguments&... arguments);
+  void find_values(Index depth);
+  void multiply_halves(Index depth, const Resident<R>& u, const Resident<R>& z);
+  Resident<std::int32_t> merges_at(Index depth) const;
+
+  Job& job_;
+  Index n_;
+  std::vector<Level> levels_;
+  DeviceMatrix<std::int32_t> merge_table_, integers_;
+  DeviceMatrix<R> reals_;
+  DeviceMatrix<R> q_;  // the vectors of the halves that are to be merged next
+  std::vector<R> values_;
+  std::vector<std::int32_t> places_;  // of each value, when each block was sorted on its own
+};
+
+// Sets the columns of `z` to the eigenvectors `wanted`, of a diagonal and a subdiagonal.
+template <class R>
+void stedc(Job& job, const Resident<R>& d, const Resident<R>& e, Range wanted,
+           const Resident<R>& z);
 
 }  // namespace ferryblas::lapack

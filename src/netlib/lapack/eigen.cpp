@@ -3,39 +3,17 @@
 
 #include <cmath>
 
+#include "lapack/eigen/cost.h"
 #include "netlib/lapack/export.h"
 
 namespace ferryblas::netlib {
 namespace {
 
 using namespace lapack::cost;
+using lapack::Method;
 
 enum class Jobz : char { values = 'N', vectors = 'V' };
 enum class Which : char { all = 'A', by_value = 'V', by_position = 'I' };
-
-// How the host solves the tridiagonal problem. The device always divides and conquers.
-enum class Method : unsigned char { qr_iteration, divide_and_conquer, representations };
-
-// For `found` of the n values, and k vectors.
-template <class T>
-SolverCost eigenproblem(Method method, Index n, Index found, Index k) {
-  const SolverCost reduction{.factor_terms = 2 * n * n * n / 3,
-                             .host_reads = n * n * n / 6,
-                             .device_reads = n * n * n / 6,
-                             .device_nanoseconds = 15000 * n + 700000,
-                             .kernels = lapack::kernels::qr | lapack::kernels::eigen};
-
-  // The tridiagonal problem is real in any case. Our merges multiply deflated vectors too.
-  constexpr Index each = parts(type_of<T>);
-  const Index secular_terms = 200 * n * n, merge_terms = k == 0 ? 0 : n * n * (n + 3 * k) / 6;
-  Index serial_reads = (k == 0 ? 15 : 30) * n * found;
-  if (method == Method::qr_iteration) serial_reads += 2 * each * n * n * k;
-  const SolverCost tridiagonal{.serial_host_reads = serial_reads / each,
-                               .extra_device_terms = (secular_terms + merge_terms) / (each * each)};
-
-  const SolverCost back_transformation{.product_terms = n * n * k};
-  return transfer(triangle(n), n * k) + reduction + tridiagonal + back_transformation;
-}
 
 void check(LapackCall& call, In<Jobz> jobz) {
   call.require(jobz, jobz == Jobz::values || jobz == Jobz::vectors);
@@ -72,7 +50,8 @@ void solve_in_place(LapackCall& call, Method method, In<Jobz> jobz, In<Uplo> upl
       {n, n, k}, [&] { return eigenproblem<T>(method, n, n, k); },
       [&] {
         Index found = 0;
-        return lapack::heev<T>(half(uplo, a, n, lda), Range{0, n}, found, w, dense(a, n, k, lda));
+        return lapack::heev<T>(half(uplo, a, n, lda), Range{0, n}, found, w, dense(a, n, k, lda),
+                               method);
       });
 }
 
@@ -148,8 +127,9 @@ void solve_for_subset(LapackCall& call, In<Jobz> jobz, In<Which> which, In<Uplo>
       {n, n, k}, [&] { return eigenproblem<T>(Method::representations, n, expected, k); },
       [&] {
         Index found = 0;
-        const Index info = lapack::heev<T>(half(uplo, a, n, lda), subset, found, w,
-                                           dense(z, n, with_vectors ? n : 0, ldz));
+        const Index info =
+            lapack::heev<T>(half(uplo, a, n, lda), subset, found, w,
+                            dense(z, n, with_vectors ? n : 0, ldz), Method::representations);
         m.set(0, found);
         // Callers make room for the supports only when they ask for all the vectors.
         for (Index j = 0; j < found && k == n && positions != nullptr; ++j) {
@@ -190,18 +170,13 @@ void solve_pencil(LapackCall& call, In<Index> itype, In<Jobz> jobz, In<Uplo> upl
   call.require(ldb, spans(ldb, n));
   if (call.is_settled() || n == 0) return;
   const Index k = jobz == Jobz::vectors ? n : 0;
-  const auto effort = [&] {
-    // The device reduces the pencil without regard to symmetry, and may multiply zeros too.
-    const SolverCost reduction{
-        .factor_terms = n * n * n / 2,
-        .extra_device_terms = n * n * ((itype == 1 ? n : 2 * n) + (itype == 3 ? k : 0)) / 2};
-    return cholesky(n) + reduction + substitution(n, k) +
-           eigenproblem<T>(Method::divide_and_conquer, n, n, k);
-  };
-  call.dispatch<T>({n, n, k}, effort, [&] {
-    return lapack::hegv<T>(static_cast<lapack::Pencil>(itype), half(uplo, a, n, lda),
-                           half(uplo, b, n, ldb), w, dense(a, n, k, lda));
-  });
+  const auto pencil = static_cast<lapack::Pencil>(itype);
+  call.dispatch<T>(
+      {n, n, k}, [&] { return generalized_eigenproblem<T>(pencil, n, k); },
+      [&] {
+        return lapack::hegv<T>(pencil, half(uplo, a, n, lda), half(uplo, b, n, ldb), w,
+                               dense(a, n, k, lda));
+      });
 }
 
 template <class T>
