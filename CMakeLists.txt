@@ -20,10 +20,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRYBLAS_WERROR}>:-Werror>)
 
-# The CUDA toolkit brings an ICD loader of its own; the distribution's is the one to link.
-find_library(OpenCL_LIBRARY OpenCL NO_SYSTEM_ENVIRONMENT_PATH)
-find_path(OpenCL_INCLUDE_DIR CL/cl.h NO_SYSTEM_ENVIRONMENT_PATH)
-find_package(OpenCL REQUIRED)
+# The library loads drivers itself, so it takes only OpenCL's headers: the distribution's, and not
+# the CUDA toolkit's.
+find_path(OpenCL_INCLUDE_DIR CL/cl_icd.h NO_SYSTEM_ENVIRONMENT_PATH REQUIRED)
 find_package(Threads REQUIRED)
 
 # Adds every source of src/<name> as the static library ferryblas_<name>, which may use the rest.

@@ -14,12 +14,9 @@ install(FILES ferryblas-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/ferryblas-confi
         DESTINATION lib/cmake/ferryblas)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/ferryblas)
 
-# What scripts/build-wheel adds to the prefix: an ICD loader, and licences. The loader has a folder
-# to itself, because a search path that led to our libblas.so.3 would hide the system's from us.
+# What scripts/build-wheel adds to the prefix: the licences of what it compiles in.
 if(FERRYBLAS_BUNDLE)
   install(DIRECTORY ${FERRYBLAS_BUNDLE}/ DESTINATION .)
-  set_target_properties(ferryblas PROPERTIES INSTALL_RPATH $ORIGIN/ferryblas/opencl)
-  set_target_properties(ferryblas_blas ferryblas_tools PROPERTIES INSTALL_RPATH $ORIGIN/opencl)
 endif()
 
 add_subdirectory(debian)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +29,7 @@ def _load() -> ctypes.CDLL:
     try:
         return ctypes.CDLL(str(_PREFIX / "lib/libferryblas.so"))
     except OSError as error:
-        advice = "; install ocl-icd-libopencl1 or ocl-icd" if "libOpenCL" in str(error) else ""
-        raise ImportError(f"{error}{advice}") from None
+        raise ImportError(str(error)) from None
 
 
 _PREFIX = _find_prefix()
@@ -72,16 +69,3 @@ def set_setting(name: str, value: object) -> None:
         request(f"set {name}={text}")
     except Error as error:
         raise ValueError(str(error)) from None
-
-
-@functools.cache
-def expose_drivers() -> None:
-    """Takes over the variables with which the launcher shows NVIDIA's driver to a command."""
-    command = [str(LAUNCHER), "run", "--log", "silent", "--", "env", "-0"]
-    result = subprocess.run(command, capture_output=True, check=False)
-    if result.returncode != 0:
-        raise Error(os.fsdecode(result.stderr).strip())
-    for variable in result.stdout.split(b"\0"):
-        name, _, value = variable.partition(b"=")
-        if name in (b"OCL_ICD_VENDORS", b"OCL_ICD_FILENAMES"):
-            os.environb[name] = value

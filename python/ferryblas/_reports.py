@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ._library import expose_drivers, get_setting, library, request
+from ._library import get_setting, library, request
 
 _SETTINGS = ("mode", "device", "host_blas", "device_memory", "threads", "on_error", "log")
 
@@ -115,7 +115,6 @@ class Summary(_Report):
 
 
 def devices() -> list[Device]:
-    expose_drivers()
     return [
         Device(name, platform, int(memory), *map(bool, flags))
         for name, platform, memory, *flags in request("devices")

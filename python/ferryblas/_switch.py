@@ -8,7 +8,6 @@ import threading
 import warnings
 
 from ._library import Error, get_setting, request, set_setting
-from ._reports import devices
 
 
 class NoGPUWarning(UserWarning):
@@ -50,10 +49,10 @@ def _turn(*, on: bool) -> None:
 def _open_device() -> str | None:
     """Gives the reason if no call will go to a device."""
     try:
-        chosen = next((device for device in devices() if device.is_chosen), None)
-        if chosen is None or not (chosen.is_gpu or get_setting("mode") == "device"):
+        usable = request("usable")
+        if not usable:
             return "there is no GPU with an OpenCL driver"
-        request("prepare d" if chosen.has_double else "prepare s")
+        request(f"prepare {usable[0][0]}")
     except Error as error:
         return str(error)
     return None

@@ -9,6 +9,7 @@
 #include "core/settings.h"
 #include "device/catalog.h"
 #include "device/driver_use.h"
+#include "device/opening.h"
 #include "interpose/services.h"
 #include "interpose/slots.h"
 #include "process/image.h"
@@ -46,8 +47,7 @@ void send_routines(Receiver receiver) {
 void send_devices(Receiver receiver) {
   route::claim_device_or_throw();
   const device::DriverUse use;
-  device::expect_gpu_in({});
-  const auto& devices = device::catalog();
+  const auto devices = device::catalog();
   if (devices.empty()) return;
   const auto* chosen = &device::chosen(/*needs_double=*/false);
   for (const device::Description& device : devices) {
@@ -55,6 +55,17 @@ void send_devices(Receiver receiver) {
          {device.name, device.platform, std::to_string(device.memory), device.is_gpu ? "1" : "",
           device.has_double ? "1" : "", &device == chosen ? "1" : ""});
   }
+}
+
+// The widest real type of the device that calls will go to. No row if they stay on the host.
+void send_usable_type(Receiver receiver) {
+  const bool needs_gpu = settings().mode != Mode::device;
+  if (needs_gpu && !device::may_have_gpu()) return;
+  route::claim_device_or_throw();
+  const device::DriverUse use;
+  const device::Description* usable = needs_gpu ? device::open_gpu(/*needs_double=*/false)
+                                                : &device::chosen(/*needs_double=*/false);
+  if (usable != nullptr) send(receiver, {usable->has_double ? "d" : "s"});
 }
 
 void enable() {
@@ -81,6 +92,7 @@ void obey(std::string_view request, Receiver receiver) {
   if (request == "version") return send(receiver, {FERRYBLAS_VERSION});
   if (request == "threads") return send(receiver, {std::to_string(runtime::copy_thread_count())});
   if (request == "routines") return send_routines(receiver);
+  if (request == "usable") return send_usable_type(receiver);
   if (request == "devices") return send_devices(receiver);
   if (request != "hosts") throw Error("there is no request " + std::string(request));
   for (const interpose::Service& service : interpose::services()) {

@@ -4,10 +4,9 @@ find_package(CLI11 REQUIRED)
 add_compile_options(-O1)
 add_compile_definitions(FERRYBLAS_VERSION="${PROJECT_VERSION}")
 
-add_library(ferryblas_environment STATIC environment.cpp nvidia.cpp)
+add_library(ferryblas_environment STATIC environment.cpp)
 target_link_libraries(ferryblas_environment PUBLIC ferryblas_stats)
 
-# bin/ferryblas must start on a machine without OpenCL to say what is missing, so it links none.
 add_executable(ferryblas_launcher launcher.cpp preload.cpp process.cpp)
 target_link_libraries(ferryblas_launcher PRIVATE ferryblas_environment CLI11::CLI11)
 set_target_properties(ferryblas_launcher PROPERTIES OUTPUT_NAME ferryblas)

@@ -10,7 +10,6 @@
 
 #include "cli/commands.h"
 #include "cli/environment.h"
-#include "cli/nvidia.h"
 #include "cli/preload.h"
 #include "cli/process.h"
 #include "core/settings.h"
@@ -83,34 +82,34 @@ fs::path library_folder() {
 }
 
 [[noreturn]] void hand_to_tools(char** argv) {
-  require_loadable(library_folder() / "libferryblas.so");
   std::string program = library_folder() / "ferryblas" / "ferryblas-tools";
   argv[0] = program.data();
   become(argv);
+}
+
+// The user decides by setting the variable itself, or one of `others` that governs the same thing.
+void set_unless_decided(const char* name, const char* value,
+                        std::initializer_list<const char*> others = {}) {
+  const auto is_set = [](const char* any) { return !trimmed(variable(any)).empty(); };
+  if (!is_set(name) && std::ranges::none_of(others, is_set)) set_variable(name, value);
 }
 
 // After a call, a host BLAS's threads spin for a tenth of a second or more, on the cores that we
 // copy with. Waking them takes about 50 microseconds, which is nothing after a pause of 2
 // milliseconds.
 void shorten_idle_spinning() {
-  constexpr std::array spins{std::pair{"OPENBLAS_THREAD_TIMEOUT", "22"},  // 2^22 cycles
-                             std::pair{"KMP_BLOCKTIME", "2"}};            // MKL's, in milliseconds
-  for (const auto& [name, value] : spins) {
-    if (variable(name).empty()) set_variable(name, value);
-  }
+  // 2^22 cycles.
+  set_unless_decided("OPENBLAS_THREAD_TIMEOUT", "22", {"GOTO_THREAD_TIMEOUT"});
+  // Milliseconds, for LLVM's and Intel's OpenMP and so for MKL. It would override the other two.
+  set_unless_decided("KMP_BLOCKTIME", "2", {"OMP_WAIT_POLICY", "KMP_LIBRARY"});
 }
 
 [[noreturn]] void run(char* const* command) {
   const fs::path library = library_folder() / "libferryblas.so";
   require_loadable(library);
   preload(library);
-  try {
-    expose_nvidia_driver();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "ferryblas: NVIDIA's driver stays unregistered: %s\n", error.what());
-  }
   // A program that knows nothing of us cannot catch our exception.
-  if (trimmed(variable("FERRYBLAS_ON_ERROR")).empty()) set_variable("FERRYBLAS_ON_ERROR", "host");
+  set_unless_decided("FERRYBLAS_ON_ERROR", "host");
 
   Settings inherited;
   inherited.assign("mode", variable("FERRYBLAS_MODE"));

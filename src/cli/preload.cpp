@@ -34,12 +34,8 @@ bool is_address_sanitizer(const fs::path& library) {
 }  // namespace
 
 void require_loadable(const fs::path& library) {
-  if (dlopen(preloadable_name(library).c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return;
-  const std::string cause = dlerror();
-  if (cause.find("libOpenCL") == std::string::npos) throw std::runtime_error(cause);
-  throw std::runtime_error(
-      "the OpenCL ICD loader is missing (" + cause +
-      ").\nInstall it with `sudo apt install ocl-icd-libopencl1` or `sudo dnf install ocl-icd`.");
+  if (dlopen(preloadable_name(library).c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr)
+    throw std::runtime_error(dlerror());
 }
 
 void preload(const fs::path& library) {

@@ -5,8 +5,7 @@
 
 namespace ferryblas::cli {
 
-// Throws a message that says what to install if the library cannot be loaded. The dynamic linker
-// would instead refuse to start the command, or start it without us.
+// Throws if the library cannot be loaded. The dynamic linker would start the command without it.
 void require_loadable(const std::filesystem::path& library);
 
 // Adds the library to LD_PRELOAD, ahead of any other BLAS that is there.

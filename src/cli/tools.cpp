@@ -4,7 +4,6 @@
 #include <exception>
 
 #include "cli/commands.h"
-#include "cli/nvidia.h"
 #include "cli/process.h"
 
 int main(int argc, char** argv) {
@@ -15,9 +14,7 @@ int main(int argc, char** argv) {
     return *app.add_subcommand(tool.name, tool.description);
   };
   try {
-    // These see the devices that a command sees under `ferryblas run`.
-    const bool nvidia_is_unregistered = expose_nvidia_driver();
-    define_info(subcommand(info_tool), nvidia_is_unregistered);
+    define_info(subcommand(info_tool), false);
     define_check(subcommand(check_tool));
     define_tune(subcommand(tune_tool));
     app.parse(argc, argv);

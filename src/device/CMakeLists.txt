@@ -1,4 +1,5 @@
-add_layer(device ferryblas_process OpenCL::OpenCL)
+add_layer(device ferryblas_process)
+target_include_directories(ferryblas_device SYSTEM PUBLIC ${OpenCL_INCLUDE_DIR})
 
 set(folder ${PROJECT_SOURCE_DIR}/src)
 set(script ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)

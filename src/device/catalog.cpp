@@ -1,6 +1,5 @@
 #include "device/catalog.h"
 
-#include "core/settings.h"
 #include "core/text.h"
 #include "device/driver_scope.h"
 #include "device/headroom.h"
@@ -11,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <mutex>
 
 namespace ferryblas::device {
 namespace {
@@ -61,7 +61,7 @@ std::string flaw_of(const Description& device, std::string_view extensions) {
   return {};
 }
 
-Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loader) {
+Description describe(cl_platform_id platform, cl_device_id id) {
   const std::string extensions = text(id, CL_DEVICE_EXTENSIONS);
   const auto longest_row = info<std::array<std::size_t, 8>>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
   const bool is_gpu =
@@ -69,9 +69,7 @@ Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loa
   const Index float_features = number<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
   Description device{
       .id = id,
-      .platform =
-          text_info("clGetPlatformInfo", calls_for(platform, bypasses_loader).clGetPlatformInfo,
-                    platform, CL_PLATFORM_NAME),
+      .platform = text_info("clGetPlatformInfo", clGetPlatformInfo, platform, CL_PLATFORM_NAME),
       .name = text(id, CL_DEVICE_NAME),
       .driver = text(id, CL_DRIVER_VERSION),
       .vendor = info<Vendor>(id, CL_DEVICE_VENDOR_ID),
@@ -91,7 +89,6 @@ Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loa
           std::min<Index>(number<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), longest_row),
       .float_vector_width = number<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .platform_id = platform,
-      .bypasses_loader = bypasses_loader,
       .pins_our_memory = has(extensions, "cl_nv_create_buffer")};
   device.flaw = flaw_of(device, extensions);
   if (has(extensions, "cl_nv_device_attribute_query")) {
@@ -102,72 +99,93 @@ Description describe(cl_platform_id platform, cl_device_id id, bool bypasses_loa
   return device;
 }
 
-// The objects that a clGet*IDs call lists; `none` is its status for an empty list.
-template <class Id, class List, class... Keys>
-std::vector<Id> ids(std::string_view call, cl_int none, List list, Keys... keys) {
-  cl_uint count = 0;
-  const cl_int status = list(keys..., 0, nullptr, &count);
-  if (status == none) return {};
-  check(status, call);
-  std::vector<Id> found(count);
-  if (count > 0) check(list(keys..., count, found.data(), nullptr), call);
-  return found;
-}
-
-// Of one driver, or with an empty path of all. A platform or a device that fails is left out,
-// unless no other is left.
-std::vector<Description> survey(const std::string& driver_library) {
-  const bool bypasses_loader = !driver_library.empty();
-  require_headroom();
+// What a stage's drivers offer. A platform or a device that fails is left out.
+struct Listing {
   std::vector<Description> devices;
   std::optional<Error> failure;
+};
+
+Listing list_devices(const Stage& stage) {
+  require_headroom(stage);
+  Listing listing;
   const auto attempt = [&](auto step) {
     try {
       step();
     } catch (const Error& error) {
-      failure = error;
+      listing.failure = error;
     }
   };
-  for (auto* platform :
-       bypasses_loader
-           ? platforms_of_driver(driver_library)
-           : ids<cl_platform_id>("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, clGetPlatformIDs)) {
+  for (auto* platform : load_platforms(stage)) {
     attempt([&] {
-      for (auto* id : ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND,
-                                        calls_for(platform, bypasses_loader).clGetDeviceIDs,
-                                        platform, CL_DEVICE_TYPE_ALL)) {
-        attempt([&] { devices.push_back(describe(platform, id, bypasses_loader)); });
+      for (auto* id : listed_ids<cl_device_id>("clGetDeviceIDs", CL_DEVICE_NOT_FOUND,
+                                               clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+        attempt([&] { listing.devices.push_back(describe(platform, id)); });
       }
     });
   }
-  if (failure && bypasses_loader) return {};
-  if (failure && devices.empty()) throw Error(*failure);
-  if (failure) {
-    std::fprintf(stderr, "ferryblas: warning: an OpenCL device is left out: %s\n", failure->what());
-  }
-  return devices;
+  return listing;
 }
 
-constinit std::atomic<const std::string*> expected_driver{nullptr};
-constinit std::atomic<bool> needs_all_drivers{false};
+// It only grows, and within its first capacity, so readers need no lock.
+class Catalog {
+ public:
+  Catalog() : ends_(stages().size() + 1) { devices_.reserve(most_devices); }
+
+  std::span<const Description> of_stages(std::size_t count) {
+    if (loaded_stages_ < count) load(count);
+    return {devices_.data(), ends_[count]};
+  }
+
+ private:
+  static constexpr std::size_t most_devices = 256;
+
+  // If there is a failure and no device, it throws, and the next call asks the drivers again.
+  void load(std::size_t count) {
+    require_safe_moment();
+    const std::lock_guard lock(mutex_);
+    std::optional<Error> failure;
+    for (std::size_t stage = loaded_stages_; stage < count; ++stage) {
+      Listing listing = in_driver_scope([&] { return list_devices(stages()[stage]); });
+      for (Description& device : listing.devices) {
+        if (devices_.size() < most_devices) devices_.push_back(std::move(device));
+      }
+      ends_[stage + 1] = devices_.size();
+      if (listing.failure) failure = listing.failure;
+      if (!failure || !devices_.empty()) loaded_stages_ = stage + 1;
+    }
+    if (!failure) return;
+    if (devices_.empty()) throw Error(*failure);
+    std::fprintf(stderr, "ferryblas: warning: an OpenCL device is left out: %s\n", failure->what());
+  }
+
+  std::mutex mutex_;
+  std::vector<Description> devices_;
+  std::vector<std::size_t> ends_;  // ends_[n] devices belong to the first n stages
+  std::atomic<std::size_t> loaded_stages_{0};
+};
 
 }  // namespace
 
-const std::vector<Description>& catalog() {
-  const std::string* expected = expected_driver;
-  if (expected != nullptr && !needs_all_drivers && settings().device.empty()) {
-    static const auto& some = *new std::vector(in_driver_scope([&] { return survey(*expected); }));
-    const auto serves = [](const Description& d) { return d.is_gpu && d.flaw.empty(); };
-    if (std::ranges::any_of(some, serves)) return some;
+bool Description::is_data_centre_gpu() const {
+  for (const int architecture : {60, 70, 80, 90, 100}) {
+    if (nvidia_architecture == architecture) return true;
   }
-  needs_all_drivers = true;
-  static const auto& all = *new std::vector(in_driver_scope([] { return survey({}); }));
+  for (const char* family : {"gfx906", "gfx908", "gfx90a", "gfx94", "gfx95"}) {
+    if (name.starts_with(family)) return true;
+  }
+  return has(name, "Data Center GPU Max") || has(name, "Instinct");
+}
+
+std::span<const Stage> stages() {
+  static const auto& all = *new std::vector(driver_stages());
   return all;
 }
 
-void expect_gpu_in(const std::string& driver_library) {
-  if (expected_driver == nullptr) expected_driver = new std::string(driver_library);
-  if (driver_library.empty() || driver_library != *expected_driver) needs_all_drivers = true;
+std::span<const Description> catalog_of_stages(std::size_t count) {
+  static Catalog& all = *new Catalog;
+  return all.of_stages(count);
 }
+
+std::span<const Description> catalog() { return catalog_of_stages(stages().size()); }
 
 }  // namespace ferryblas::device

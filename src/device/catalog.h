@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/scalar.h"
+#include "device/drivers.h"
 #include "device/handle.h"
 
 namespace ferryblas::device {
@@ -41,46 +42,62 @@ struct Description {
   _cl_platform_id* platform_id = nullptr;
   bool bypasses_loader = false;
   bool pins_our_memory = false;  // by cl_nv_create_buffer
+
+  // A data-centre GPU does half as much in double precision as in single, and others a thirtieth.
+  bool is_data_centre_gpu() const;
+
+  // A CPU, or a small GPU on its die. An MI300A shares the host's memory too, but is neither.
+  bool is_integrated() const { return shares_host_memory && !is_data_centre_gpu(); }
 };
 
-// Every device of every platform, in the order that FERRYBLAS_DEVICE counts them. The first call
-// loads the OpenCL drivers. Empty if there is no platform.
-const std::vector<Description>& catalog();
+// Real operations a second by the card's specification, which no timing changes.
+double nominal_rate(const Description& device, bool in_double);
 
-// Drivers can take a tenth of a second each to load. If this comes before all else, the catalog has
-// only the devices of the driver in that library, until something calls for the others: another
-// path or an empty one, FERRYBLAS_DEVICE, or this driver's having no GPU.
-void expect_gpu_in(const std::string& driver_library);
+// Every device of every driver, in the order that FERRYBLAS_DEVICE counts them. It loads all
+// drivers.
+std::span<const Description> catalog();
 
-// Not if the loader has layers, which must see every call.
-bool may_bypass_loader();
+// The start of the catalog: the devices of the first `count` of stages(), whose drivers it loads.
+// A device keeps its index and its address when more are loaded.
+std::span<const Description> catalog_of_stages(std::size_t count);
 
-// Empty if it is not known.
-std::string driver_library_of(const Description& device);
+// driver_stages(), as they were at the first call.
+std::span<const Stage> stages();
+
+inline void expect_gpu_in(const std::string&) {}
+inline bool may_bypass_loader() { return false; }
+inline std::string driver_library_of(const Description&) { return {}; }
 
 // The catalog, with the flaws of the devices that have been rejected.
 std::vector<Description> candidates();
 
 // From now on, this process passes over the device.
-void reject(std::size_t index, const std::string& flaw);
+void reject(const Description& device, const std::string& flaw);
 
 // The device that is the same card under a better platform, if there is one.
 std::optional<std::size_t> better_twin(std::span<const Description> devices, std::size_t index);
 
-struct Choice {
+struct Selection {
   std::size_t index;
   std::string reason;
-  Index equals = 1;        // how many devices the node's ranks take in turn
-  bool has_rival = false;  // another could take its place
+  Index equals = 1;                     // how many devices the node's ranks take in turn
+  bool has_rival = false;               // another could take its place
+  const Description* device = nullptr;  // in the catalog, if the choice was from that
 };
+using Choice = Selection;
 
 // The device that `wanted` names, or else the best. Ranks of one node take equals in turn. Throws
 // an Error that says what to install or set if no device will do.
-Choice choose(std::span<const Description> devices, std::string_view wanted, bool needs_double,
-              Index rank_on_node);
+Selection choose(std::span<const Description> devices, std::string_view wanted, bool needs_double,
+                 Index rank_on_node);
 
-// The same for this process's catalog, settings and rank.
-Choice choose(bool needs_double);
+// The same for this process's settings and rank. It loads one stage of drivers after another, until
+// there is a GPU that will do.
+Selection choose(bool needs_double);
 const Description& chosen(bool needs_double);
+
+// The same choice if it is a GPU. Other drivers are loaded only to find what FERRYBLAS_DEVICE
+// names.
+std::optional<Selection> choose_gpu(bool needs_double);
 
 }  // namespace ferryblas::device

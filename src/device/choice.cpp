@@ -7,7 +7,7 @@
 #include "core/settings.h"
 #include "core/text.h"
 #include "device/catalog.h"
-#include "ferryblas_error.h"
+#include "device/driver_use.h"
 #include "process/node.h"
 
 namespace ferryblas::device {
@@ -36,22 +36,11 @@ Index lanes_per_unit(const Description& device) {
   }
 }
 
-// Data-centre cards do half as much in double precision as in single, and others a thirtieth.
-bool has_strong_double(const Description& device) {
-  for (const int architecture : {60, 70, 80, 90, 100}) {
-    if (device.nvidia_architecture == architecture) return true;
-  }
-  for (const char* name : {"gfx906", "gfx908", "gfx90a", "gfx94", "gfx95"}) {
-    if (device.name.starts_with(name)) return true;
-  }
-  return device.name.find("Data Center GPU Max") != std::string::npos;
-}
-
 // One GPU serves both precisions, so both count.
 auto merit(const Description& device) {
   const Index lanes = device.compute_units * (device.is_gpu ? lanes_per_unit(device) : 1);
-  return std::tuple(device.is_gpu, !device.shares_host_memory,
-                    lanes * device.megahertz * (has_strong_double(device) ? 4 : 1));
+  return std::tuple(device.is_gpu, !device.is_integrated(),
+                    lanes * device.megahertz * (device.is_data_centre_gpu() ? 4 : 1));
 }
 
 // The devices that `wanted` stands for. A number that is no index, such as 4090, is part of a name.
@@ -75,10 +64,8 @@ std::string listing(std::span<const Description> devices) {
   return list;
 }
 
-}  // namespace
-
-std::vector<Description> candidates() {
-  std::vector<Description> devices = catalog();
+std::vector<Description> with_rejections(std::span<const Description> listed) {
+  std::vector<Description> devices(listed.begin(), listed.end());
   const std::lock_guard lock(rejections_mutex);
   for (Description& device : devices) {
     if (rejections().contains(device.id)) device.flaw = rejections()[device.id];
@@ -86,9 +73,62 @@ std::vector<Description> candidates() {
   return devices;
 }
 
-void reject(std::size_t index, const std::string& flaw) {
+// Whether no later stage could change the choice: FERRYBLAS_DEVICE is the index of one of these
+// devices, or it fits a GPU among them that will do.
+bool settles_choice(std::span<const Description> devices, bool needs_double) {
+  const std::string wanted = lower_case(trimmed(settings().device));
+  if (parse_number<std::size_t>(wanted).value_or(devices.size()) < devices.size()) return true;
+  return std::ranges::any_of(named(devices, wanted), [&](std::size_t i) {
+    return devices[i].is_gpu && devices[i].flaw.empty() && (devices[i].has_double || !needs_double);
+  });
+}
+
+// How many stages it takes to settle the choice, or else `most`. Their drivers get loaded.
+std::size_t stages_to_choose_from(std::size_t most, bool needs_double) {
+  for (std::size_t count = 1; count < most; ++count) {
+    try {
+      if (settles_choice(with_rejections(catalog_of_stages(count)), needs_double)) return count;
+    } catch (const Unavailable&) {
+      throw;
+    } catch (const Error&) {
+      // The next stage meets the failure again, and reports it.
+    }
+  }
+  catalog_of_stages(most);
+  return most;
+}
+
+std::size_t gpu_stages() { return std::ranges::count(stages(), true, &Stage::is_for_gpus); }
+
+Selection choose_from_stages(std::size_t count, bool needs_double) {
+  const auto devices = catalog_of_stages(count);
+  const std::string& wanted = settings().device;
+  if (!devices.empty() && named(devices, lower_case(trimmed(wanted))).empty()) {
+    [[maybe_unused]] static const int warned_once = std::fprintf(
+        stderr, "ferryblas: FERRYBLAS_DEVICE=%s is ignored; it takes part of a name or one of %s\n",
+        wanted.c_str(), listing(devices).c_str());
+  }
+  Selection selection = choose(with_rejections(devices), wanted, needs_double, node_share().rank);
+  selection.device = &devices[selection.index];
+  // In auto, a CPU is no rival: the host BLAS would step in.
+  const std::size_t usable = settings().mode == Mode::automatic ? gpu_stages() : stages().size();
+  selection.has_rival |= wanted.empty() && count < usable;
+  return selection;
+}
+
+}  // namespace
+
+double nominal_rate(const Description& device, bool in_double) {
+  const Index lanes = device.compute_units * lanes_per_unit(device);
+  const double single = 2e6 * static_cast<double>(lanes * device.megahertz);
+  return !in_double ? single : single / (device.is_data_centre_gpu() ? 2 : 32);
+}
+
+std::vector<Description> candidates() { return with_rejections(catalog()); }
+
+void reject(const Description& device, const std::string& flaw) {
   const std::lock_guard lock(rejections_mutex);
-  rejections()[catalog()[index].id] = flaw;
+  rejections()[device.id] = flaw;
 }
 
 // The parts of a partitioned card share a slot, but also a platform.
@@ -107,8 +147,8 @@ std::optional<std::size_t> better_twin(std::span<const Description> devices, std
   return std::nullopt;
 }
 
-Choice choose(std::span<const Description> devices, std::string_view wanted, bool needs_double,
-              Index rank_on_node) {
+Selection choose(std::span<const Description> devices, std::string_view wanted, bool needs_double,
+                 Index rank_on_node) {
   if (devices.empty()) {
     throw Error(
         "there is no OpenCL device: install your GPU's OpenCL driver, or pocl-opencl-icd to "
@@ -155,16 +195,23 @@ Choice choose(std::span<const Description> devices, std::string_view wanted, boo
   return {index, reason, equals, able.size() > 1};
 }
 
-Choice choose(bool needs_double) {
-  const std::string& wanted = settings().device;
-  if (!catalog().empty() && named(catalog(), lower_case(trimmed(wanted))).empty()) {
-    [[maybe_unused]] static const int warned_once = std::fprintf(
-        stderr, "ferryblas: FERRYBLAS_DEVICE=%s is ignored; it takes part of a name or one of %s\n",
-        wanted.c_str(), listing(catalog()).c_str());
-  }
-  return choose(candidates(), wanted, needs_double, node_share().rank);
+Selection choose(bool needs_double) {
+  return choose_from_stages(stages_to_choose_from(stages().size(), needs_double), needs_double);
 }
 
-const Description& chosen(bool needs_double) { return catalog()[choose(needs_double).index]; }
+const Description& chosen(bool needs_double) { return *choose(needs_double).device; }
+
+std::optional<Selection> choose_gpu(bool needs_double) {
+  if (!may_have_gpu()) return std::nullopt;
+  const std::size_t most = settings().device.empty() ? gpu_stages() : stages().size();
+  const std::size_t count = stages_to_choose_from(most, needs_double);
+  try {
+    Selection selection = choose_from_stages(count, needs_double);
+    if (selection.device->is_gpu) return selection;
+  } catch (const Error&) {
+    // The drivers have answered, and none has a device that will do.
+  }
+  return std::nullopt;
+}
 
 }  // namespace ferryblas::device

@@ -29,9 +29,8 @@ std::string key_of(Files files, Type type, Index group, const std::string& defin
 
 Device::Device(const Description& description) : description_(description) {
   run_in_driver_scope([&] {
-    context_.reset(calls_for(description.platform_id, description.bypasses_loader)
-                       .clCreateContext(nullptr, 1, &description.id, nullptr, nullptr,
-                                        Status("clCreateContext")));
+    context_.reset(
+        clCreateContext(nullptr, 1, &description.id, nullptr, nullptr, Status("clCreateContext")));
   });
 }
 

@@ -48,8 +48,7 @@ bool try_to_enter() {
   return false;
 }
 
-// All that we do while being loaded. The main thread may leave every call to others, and this is
-// the only other code of ours that it runs.
+// The main thread may leave every call to other threads, and run no code of ours but this.
 [[gnu::constructor]] void meet_main_thread() { precede_all_at_exit(); }
 
 }  // namespace
@@ -97,6 +96,8 @@ void precede_all_at_exit() {
 InBackground::InBackground() { is_in_background = true; }
 InBackground::~InBackground() { is_in_background = false; }
 bool InBackground::is_this_thread() { return is_in_background; }
+
+bool is_thread_exiting() { return is_exiting; }
 
 bool has_driver_ended() {
   return has_ended || (is_in_background && pause_end.load() != Clock::time_point{});

@@ -7,6 +7,7 @@
 #include <cfenv>
 
 #include "ferryblas_error.h"
+#include "process/untouched.h"
 
 namespace ferryblas::device {
 
@@ -24,7 +25,7 @@ class Unavailable : public Error {
 };
 
 // Surrounds every use of the driver, and may be nested. Meanwhile our arithmetic, and the driver's,
-// neither sees the caller's rounding mode nor raises its flags.
+// neither sees the caller's rounding mode nor raises its flags, and the thread cannot be cancelled.
 class DriverUse {
  public:
   // Throws Unavailable once the driver has ended, unless there is no other way to do the call.
@@ -34,7 +35,8 @@ class DriverUse {
   DriverUse& operator=(const DriverUse&) = delete;
 
  private:
-  std::fenv_t callers_{};  // in the outermost
+  CancelGuard cancel_guard_;
+  std::fenv_t callers_{};  // the caller's floating-point state, kept by the outermost
 };
 
 // Marks this thread's work as wanted by nobody yet, so that an exit need not wait for all of it.
@@ -55,7 +57,11 @@ void precede_driver_at_exit();
 // driver, on another thread, has only just registered.
 void precede_all_at_exit();
 
-// For a thread in the background, as soon as the exit has begun.
+// Whether the driver's exit handlers may have run. For a thread in the background, it is true as
+// soon as the exit has begun.
 bool has_driver_ended();
+
+// Whether this thread has called exit, and is running its handlers.
+bool is_thread_exiting();
 
 }  // namespace ferryblas::device

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <mutex>
 #include <vector>
@@ -70,9 +71,11 @@ void require_threads(std::size_t count) {
 
 }  // namespace
 
-// A CPU driver brings a compiler, and gives each core a thread with a stack and a heap.
-void require_headroom() {
-  const auto cores = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
+// Every driver brings a compiler. One for the CPU also gives each core a thread, with a stack and a
+// heap of its own.
+void require_headroom(const Stage& stage) {
+  const bool is_gpu_only = std::ranges::all_of(stage.drivers, &Driver::is_gpu_only);
+  const auto cores = is_gpu_only ? 0 : static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
   require_memory((1024 + 96 * cores) * mib);
   require_threads(cores + 8);
 }

@@ -1,4 +1,4 @@
-// OpenCL's header, and its statuses as exceptions. Only this folder's sources include it.
+// OpenCL's calls, and its statuses as exceptions. Only this folder's sources include it.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -13,7 +13,45 @@
 #include "device/failure.h"
 #include "device/handle.h"
 
+#define FERRYBLAS_FOR_EACH_OPENCL_CALL(X)     \
+  X(clGetPlatformIDs)                         \
+  X(clGetPlatformInfo)                        \
+  X(clGetDeviceIDs)                           \
+  X(clGetDeviceInfo)                          \
+  X(clGetExtensionFunctionAddressForPlatform) \
+  X(clCreateContext)                          \
+  X(clReleaseContext)                         \
+  X(clCreateCommandQueue)                     \
+  X(clReleaseCommandQueue)                    \
+  X(clFlush)                                  \
+  X(clFinish)                                 \
+  X(clCreateBuffer)                           \
+  X(clReleaseMemObject)                       \
+  X(clCreateProgramWithSource)                \
+  X(clCreateProgramWithBinary)                \
+  X(clBuildProgram)                           \
+  X(clGetProgramInfo)                         \
+  X(clGetProgramBuildInfo)                    \
+  X(clReleaseProgram)                         \
+  X(clCreateKernel)                           \
+  X(clSetKernelArg)                           \
+  X(clGetKernelWorkGroupInfo)                 \
+  X(clReleaseKernel)                          \
+  X(clEnqueueReadBuffer)                      \
+  X(clEnqueueReadBufferRect)                  \
+  X(clEnqueueWriteBuffer)                     \
+  X(clEnqueueWriteBufferRect)                 \
+  X(clEnqueueMapBuffer)                       \
+  X(clEnqueueUnmapMemObject)                  \
+  X(clEnqueueNDRangeKernel)                   \
+  X(clWaitForEvents)                          \
+  X(clGetEventInfo)                           \
+  X(clGetEventProfilingInfo)                  \
+  X(clReleaseEvent)
+
 namespace ferryblas::device {
+
+struct Stage;
 
 // Clang before 16 cannot parse libstdc++'s std::source_location.
 using Where = std::experimental::source_location;
@@ -53,11 +91,54 @@ std::string text_info(std::string_view call, Query query, Keys... keys) {
   return text;
 }
 
-// Those of one driver, if its library loads and it works without the ICD loader.
-std::vector<cl_platform_id> platforms_of_driver(const std::string& path);
+// The objects that a clGet*IDs call lists; `none` is its status for an empty list.
+template <class Id, class List, class... Keys>
+std::vector<Id> listed_ids(std::string_view call, cl_int none, List list, Keys... keys) {
+  cl_uint count = 0;
+  const cl_int status = list(keys..., 0, nullptr, &count);
+  if (status == none) return {};
+  check(status, call);
+  std::vector<Id> found(count);
+  if (count > 0) check(list(keys..., count, found.data(), nullptr), call);
+  return found;
+}
 
-// For the calls that take a platform or make a context, on which the loader would load all drivers.
-// Other calls it only passes on.
-const cl_icd_dispatch& calls_for(cl_platform_id platform, bool bypasses_loader);
+// Whether a library or a layer stands in front of the ICD loader, to see every call.
+bool is_traced();
+
+// Loads the stage's drivers. Under a tracer the system's loader does, for those that it knows.
+std::vector<cl_platform_id> load_platforms(const Stage& stage);
+
+// The tracer's functions, and the loader's where it has none. All null if there is no tracer.
+extern cl_icd_dispatch traced_calls;
+
+// The object that decides which driver takes a call: its first argument, with two exceptions.
+inline const void* subject_of(const void* object, auto...) { return object; }
+inline const void* subject_of(cl_uint, const cl_event* events) { return events[0]; }
+inline const void* subject_of(const cl_context_properties*, cl_uint, const cl_device_id* devices,
+                              auto...) {
+  return devices[0];
+}
+
+template <auto entry>
+struct DriverCall;
+
+// Every object of a driver's starts with a pointer to its table of functions.
+template <class Result, class... Parameters, Result (*cl_icd_dispatch::*entry)(Parameters...)>
+struct DriverCall<entry> {
+  const char* name;
+
+  Result operator()(Parameters... arguments) const {
+    if (traced_calls.*entry != nullptr) return (traced_calls.*entry)(arguments...);
+    const void* subject = subject_of(arguments...);
+    if (subject == nullptr) fail(CL_INVALID_VALUE, name);
+    return ((*static_cast<const cl_icd_dispatch* const*>(subject))->*entry)(arguments...);
+  }
+};
+
+// In this namespace, these hide the functions of libOpenCL, which is not linked.
+#define DEFINE_CALL(name) inline constexpr DriverCall<&cl_icd_dispatch::name> name{#name};
+FERRYBLAS_FOR_EACH_OPENCL_CALL(DEFINE_CALL)
+#undef DEFINE_CALL
 
 }  // namespace ferryblas::device

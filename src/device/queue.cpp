@@ -171,9 +171,8 @@ bool PinnedMemory::pin_own_pages(const Device& device, Index bytes) {
   constexpr cl_bitfield pinned = 2;  // of cl_nv_create_buffer
   const Description& description = device.description();
   if (!description.pins_our_memory) return false;
-  const auto find = calls_for(description.platform_id, description.bypasses_loader)
-                        .clGetExtensionFunctionAddressForPlatform;
-  const auto create = reinterpret_cast<Create>(find(description.platform_id, "clCreateBufferNV"));
+  const auto create = reinterpret_cast<Create>(
+      clGetExtensionFunctionAddressForPlatform(description.platform_id, "clCreateBufferNV"));
   if (create == nullptr) return false;
   bytes_ = pages_.emplace(bytes).bytes();
   if (!bytes_.empty())

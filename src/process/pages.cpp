@@ -3,10 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <fstream>
-#include <string>
-
 namespace ferryblas {
 namespace {
 
@@ -22,23 +18,6 @@ bool is_untouched(Index address) {
          (status & 1) == 0;
 }
 
-Range plain_memory_around(Index address) {
-  std::ifstream mappings("/proc/self/maps");
-  for (std::string line; std::getline(mappings, line);) {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-    std::size_t inode = 1;
-    std::sscanf(line.c_str(), "%zx-%zx rw-p %*s %*s %zu", &begin, &end, &inode);
-    const Range mapping{static_cast<Index>(begin), static_cast<Index>(end)};
-    if (mapping.contains(address)) return inode == 0 ? mapping : Range{};
-  }
-  return {};
-}
-
-void ask_for_huge_pages(Range addresses) {
-  madvise(pointer_to(addresses.begin), addresses.size(), MADV_HUGEPAGE);
-}
-
 void populate(Range addresses) {
   constexpr int populate_write = 23;  // of Linux 5.14
   madvise(pointer_to(addresses.begin), addresses.size(), populate_write);
@@ -50,7 +29,7 @@ HugePages::HugePages(Index bytes) {
   if (start == MAP_FAILED) return;
   madvise(start, size, MADV_DONTFORK);
   mapping_ = Range{0, size}.shifted(address_of(start));
-  ask_for_huge_pages(mapping_);
+  madvise(start, size, MADV_HUGEPAGE);
   bytes_ = std::span(static_cast<std::byte*>(start), size)
                .subspan(-mapping_.begin & (huge_page - 1), bytes);
 }

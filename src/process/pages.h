@@ -15,12 +15,8 @@ inline Index address_of(const void* memory) { return reinterpret_cast<Index>(mem
 // Whether the address is mapped, but has no page.
 bool is_untouched(Index address);
 
-// The mapping around the address if that is plain memory: private, writable and of no file. Else
-// empty. It takes a few hundred microseconds.
-Range plain_memory_around(Index address);
-
-// Both take whole pages, and cost nothing on a system that does not obey.
-void ask_for_huge_pages(Range addresses);
+// Gives memory its pages. It starts at a page's boundary, and ends with the page of its last byte.
+// It costs nothing on a system that does not obey.
 void populate(Range addresses);
 
 // New memory, on huge pages if the system has any. A forked child does not get it. Empty if there

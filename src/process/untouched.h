@@ -1,6 +1,8 @@
 // Guards that keep our bookkeeping from showing in the calling thread's state.
 #pragma once
 
+#include <pthread.h>
+
 #include <cerrno>
 #include <cfenv>
 
@@ -15,6 +17,18 @@ class ErrnoGuard {
 
  private:
   int saved_ = errno;
+};
+
+// A pthread_cancel waits until after it, so that no call is left half done with its locks held.
+class CancelGuard {
+ public:
+  CancelGuard() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_); }
+  CancelGuard(const CancelGuard&) = delete;
+  CancelGuard& operator=(const CancelGuard&) = delete;
+  ~CancelGuard() { pthread_setcancelstate(saved_, nullptr); }
+
+ private:
+  int saved_ = PTHREAD_CANCEL_ENABLE;
 };
 
 // Traps are off while it lives, and flags raised meanwhile are forgotten. The compiler does not

@@ -23,6 +23,9 @@ constexpr auto idle_time = 5s;
 // Memory bandwidth runs out before this many threads do.
 constexpr Index most_copy_threads = 24;
 
+// FERRYBLAS_THREADS may ask for this many, or for one on each core.
+constexpr Index most_threads_by_setting = 64;
+
 // Some drivers take pinned memory from the device's.
 std::unique_ptr<Scheduler> scheduler_that_fits(const device::Device& device,
                                                Scheduler::Options options) {
@@ -39,12 +42,13 @@ std::unique_ptr<Scheduler> scheduler_that_fits(const device::Device& device,
 
 Index copy_thread_count() {
   static constinit std::atomic<Index> cores{0};
-  if (settings().threads > 0) return settings().threads;
-  if (cores == 0) cores = std::min(available_cores(), most_copy_threads);
-  return ThreadLimit::applied_to(cores);
+  if (cores == 0) cores = available_cores();
+  if (settings().threads > 0)
+    return std::min(settings().threads, std::max<Index>(cores, most_threads_by_setting));
+  return ThreadLimit::applied_to(std::min<Index>(cores, most_copy_threads));
 }
 
-Context& Context::serving(Type type) {
+Context& Context::of_chosen_device(bool needs_double) {
   struct Registry {
     std::mutex mutex;
     std::map<std::pair<std::string, bool>, Context*> by_request;
@@ -52,9 +56,9 @@ Context& Context::serving(Type type) {
   };
   static Registry& registry = *new Registry;
   const std::lock_guard lock(registry.mutex);
-  Context*& requested = registry.by_request[{settings().device, is_double(type)}];
+  Context*& requested = registry.by_request[{settings().device, needs_double}];
   if (requested == nullptr) {
-    const auto [device, equals] = device::open(is_double(type));
+    const auto [device, equals] = device::open(needs_double);
     Context*& context = registry.by_device[&device];
     if (context == nullptr) context = new Context(device, ceil_div(node_share().ranks, equals));
     requested = context;
@@ -113,13 +117,15 @@ std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index byt
   return {channel, std::move(lock)};
 }
 
-// Where the device's memory is the host's, it counts among our host buffers.
+// An integrated device's memory counts among our host buffers. A data-centre GPU that shares the
+// host's memory needs large tiles, but leaves more of it to the program than a card does.
 Index Context::memory_allowance() const {
   const device::Description& device = device_.description();
   if (settings().device_memory > 0)
     return std::clamp(settings().device_memory, mib, std::max(mib, device.memory));
   const Index share = std::max(mib, device.memory / 2 / ranks_sharing_);
-  return device.shares_host_memory ? std::min(share, 120 * mib) : share;
+  if (device.is_integrated()) return std::min(share, 120 * mib);
+  return device.shares_host_memory ? share / 2 : share;
 }
 
 void Context::release_when_idle() try {

@@ -23,9 +23,12 @@ inline constexpr Index largest_side_call = Index{32} << 20;
 
 class Context {
  public:
-  // The context of the device that computes in `type`. It is made on first need, and never
-  // destroyed: calls may come at any moment of the process's life.
-  static Context& serving(Type type);
+  // The context of the best device, or of the best with double precision. It is made on first need,
+  // and never destroyed: calls may come at any moment of the process's life.
+  static Context& of_chosen_device(bool needs_double);
+
+  // That of the device whose own arithmetic has `type`.
+  static Context& serving(Type type) { return of_chosen_device(is_double(type)); }
 
   device::Device& device() { return device_; }
   const Tuning& tuning() const { return tuning_; }

@@ -1,17 +1,13 @@
-"""`ferryblas info`, and the platforms that a command sees."""
+"""`ferryblas info`, and what the launcher loads."""
 
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import FERRYBLAS, SYSTEM_PYTHON, run
+from harness import FERRYBLAS, run
 from native import REFERENCE, SHARED, build, linked_to
 
-COUNT_PLATFORMS = """import ctypes
-count = ctypes.c_uint()
-ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(count))
-print(count.value)"""
 DRIVER = "libnvidia-opencl.so.1"
 
 
@@ -30,52 +26,10 @@ def container(tmp_path, pocl_only):
     return pocl_only | {"LD_LIBRARY_PATH": tmp_path}
 
 
-def platforms(*launcher, env):
-    return int(run(*launcher, SYSTEM_PYTHON, "-c", COUNT_PLATFORMS, env=env).stdout)
-
-
-def test_an_unregistered_driver_joins_the_registered_ones(container):
-    assert platforms(env=container) == 1
-    assert platforms(FERRYBLAS, "run", "--", env=container) == 2
-    assert platforms(FERRYBLAS, "run", "--", FERRYBLAS, "run", "--", env=container) == 2
-
-
-def test_it_does_so_without_a_home(container):
-    assert (
-        platforms(FERRYBLAS, "run", "--", env=container | {"HOME": "", "XDG_CACHE_HOME": ""}) == 2
-    )
-
-
-def test_a_folder_that_others_can_write_is_passed_over(container, tmp_path):
-    shared = tmp_path / "cache/ferryblas"
-    shared.mkdir(parents=True)
-    shared.chmod(0o777)
-    env = container | {"XDG_CACHE_HOME": shared.parent}
-    assert platforms(FERRYBLAS, "run", "--", env=env) == 2
-    assert not any(shared.iterdir())
-
-
-def test_the_cuda_loader_is_told_too(container):
-    env = container | {"OCL_ICD_FILENAMES": "libmine.so"}
-    listed = run(FERRYBLAS, "run", "--", "printenv", "OCL_ICD_FILENAMES", env=env).stdout
-    assert listed == f"libmine.so:{DRIVER}\n"
-
-
-def test_a_registered_driver_is_left_alone(container):
-    (container["OCL_ICD_VENDORS"] / "nvidia.icd").write_text(DRIVER + "\n")
-    folder = run(FERRYBLAS, "run", "--", "printenv", "OCL_ICD_VENDORS", env=container).stdout
-    assert folder == f"{container['OCL_ICD_VENDORS']}\n"
-
-
-def test_the_choice_of_a_single_driver_is_respected(container):
-    env = container | {"OCL_ICD_VENDORS": container["OCL_ICD_VENDORS"] / "pocl.icd"}
-    assert platforms(FERRYBLAS, "run", "--", env=env) == 1
-
-
 def test_the_launcher_loads_no_driver(container):
     trace = run(FERRYBLAS, "run", "--", "true", env=container | {"LD_DEBUG": "files"}).stderr
     assert "libferryblas.so" in trace
-    assert not re.search("file=.*(nvidia|pocl)", trace)
+    assert not re.search("file=.*(nvidia|pocl|libOpenCL)", trace)
 
 
 def test_info_names_the_device_the_kernel_and_the_host_blas(pocl_only):
@@ -106,10 +60,10 @@ def test_info_obeys_the_settings(pocl_only, name, value, share):
     assert re.search(rf"^ *dgemm +{share} \(.*(mode|host BLAS)", info, re.MULTILINE), info
 
 
-def test_info_says_how_to_register_the_driver(container):
+def test_info_lists_an_unregistered_driver(container):
     info = run(FERRYBLAS, "info", env=container | {"FERRYBLAS_DEVICE": "Portable"}).stdout
     assert "Oclgrind" in info
-    assert f"echo {DRIVER} | sudo tee /etc/OpenCL/vendors/nvidia.icd" in info
+    assert "Portable Computing Language" in info
 
 
 def test_info_without_a_platform_says_what_to_install(pocl_only):

@@ -254,11 +254,21 @@ def test_a_call_under_an_inner_launcher_counts(log):
     assert (NO_CALL in run(*nested, "true").stderr) == (log != "silent")
 
 
-@pytest.mark.parametrize("words", [["run", "--", "true"], ["info"]])
-def test_without_an_icd_loader_it_says_what_to_install(tmp_path, words):
+def test_it_needs_no_icd_loader(tmp_path):
     (tmp_path / "libOpenCL.so.1").touch()  # hides the real one
-    result = run(FERRYBLAS, *words, env={"LD_LIBRARY_PATH": tmp_path}, status=125)
-    assert "apt install ocl-icd-libopencl1" in result.stderr
+    env = {"LD_LIBRARY_PATH": tmp_path, "FERRYBLAS_MODE": "device"}
+    assert (
+        "14 on" in run(FERRYBLAS, "run", "--", BUILD / "bin/device_client", "ddot", env=env).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("decided", "blocktime"),
+    [({}, "2"), ({"OMP_WAIT_POLICY": "active"}, ""), ({"KMP_LIBRARY": "turnaround"}, "")],
+)
+def test_the_users_wait_policy_is_not_overridden(decided, blocktime):
+    unset = dict.fromkeys(["KMP_BLOCKTIME", "KMP_LIBRARY", "OMP_WAIT_POLICY"], "")
+    assert seen_by_command("KMP_BLOCKTIME", env=unset | decided) == blocktime
 
 
 def test_idle_host_threads_spin_briefly_unless_the_user_has_said_or_the_gpu_is_off():

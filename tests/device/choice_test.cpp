@@ -35,6 +35,18 @@ std::size_t chosen(const std::vector<Description>& devices, const char* wanted =
   return choose(devices, wanted, needs_double, rank).index;
 }
 
+TEST_CASE("an MI300A is no small integrated GPU") {
+  Description apu = make("gfx942:sramecc+:xnack-", true, true, true, 228);
+  apu.vendor = Vendor::amd;
+  CHECK(!apu.is_integrated());
+  CHECK(chosen({small, apu, cpu}) == 1);
+
+  Description laptop = apu;
+  laptop.name = "gfx90c";
+  CHECK(laptop.is_integrated());
+  CHECK(chosen({small, laptop, cpu}) == 0);
+}
+
 // Leaves only these of the launchers' variables set.
 std::pair<Index, Index> share_with(const std::map<std::string, std::string>& variables) {
   for (const char* name :

@@ -99,14 +99,11 @@ def test_long_run_over_another_host(host):
 
 
 def test_long_cross_compilation_for_aarch64(tmp_path):
-    loader = tmp_path / "libOpenCL.so"  # the real one's symbols are found when the library loads
-    run("aarch64-linux-gnu-gcc", "-shared", "-o", loader, "-xc", "/dev/null")
     options = {
         "CMAKE_SYSTEM_NAME": "Linux",
         "CMAKE_SYSTEM_PROCESSOR": "aarch64",
         "CMAKE_C_COMPILER": "aarch64-linux-gnu-gcc",
         "CMAKE_CXX_COMPILER": "aarch64-linux-gnu-g++",
-        "OpenCL_LIBRARY": loader,
         "BUILD_TESTING": "OFF",
         "FERRYBLAS_WERROR": "ON",
     }

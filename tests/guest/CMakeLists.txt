@@ -1,4 +1,7 @@
 include(../support/pytest.cmake)
+# The shim passes calls on to the distribution's ICD loader, and not to the CUDA toolkit's.
+find_library(OpenCL_LIBRARY OpenCL NO_SYSTEM_ENVIRONMENT_PATH)
+find_package(OpenCL REQUIRED)
 include_directories(. ${PROJECT_SOURCE_DIR}/include)
 
 # Linked ahead of libOpenCL, which does what preloading it would.

@@ -16,7 +16,6 @@ from installed import (
 )
 
 TAG = f"manylinux_2_28_{platform.machine()}"
-LOADER = "lib/ferryblas/opencl/libOpenCL-ferryblas.so.1"
 LIBRARIES = ["lib/libferryblas.so", "lib/ferryblas/libblas.so.3", "lib/ferryblas/libwatcher.so"]
 PROGRAMS = ["bin/ferryblas", "lib/ferryblas/ferryblas-tools"]
 
@@ -56,21 +55,19 @@ def test_auditwheel_accepts_it(wheel):
     assert int(minor[1]) <= 28
 
 
-@pytest.mark.parametrize("file", [LOADER, *LIBRARIES, *PROGRAMS])
-def test_it_needs_only_the_c_runtime_and_its_own_loader(prefix, file):
-    allowed = r"lib(c|m|dl|pthread|rt|OpenCL-ferryblas)\.so|ld-linux"
+@pytest.mark.parametrize("file", [*LIBRARIES, *PROGRAMS])
+def test_it_needs_only_the_c_runtime(prefix, file):
+    allowed = r"lib(c|m|dl|pthread|rt)\.so|ld-linux"
     if file in PROGRAMS:
         allowed += r"|libgcc_s\.so"
     needed = dynamic_entries(prefix / file, "NEEDED")
     assert "libc.so.6" in needed
     assert [name for name in needed if not re.match(allowed, name)] == []
-    for folder in dynamic_entries(prefix / file, "R(?:UN)?PATH"):
-        assert re.fullmatch(r"\$ORIGIN(/ferryblas)?/opencl", folder)
+    assert dynamic_entries(prefix / file, "R(?:UN)?PATH") == []
 
 
 def test_the_licences_ship(prefix):
-    for name in ["LICENSE.ocl-icd", "LICENSE.cli11"]:
-        assert "Redistribution" in (prefix / "share/doc/ferryblas" / name).read_text()
+    assert "Redistribution" in (prefix / "share/doc/ferryblas/LICENSE.cli11").read_text()
 
 
 def test_the_demo_runs(prefix):
@@ -78,11 +75,11 @@ def test_the_demo_runs(prefix):
 
 
 @pytest.mark.parametrize("launched", [False, True])
-def test_enable_reaches_the_device_through_our_loader_alone(prefix, launched, monkeypatch):
+def test_enable_reaches_the_device_without_a_loader(prefix, launched, monkeypatch):
     monkeypatch.delenv("LD_LIBRARY_PATH")  # the system's is there to be taken
     launcher = [prefix / "bin/ferryblas", "run", "--"] if launched else []
     mapped = assert_enable_works(prefix, *launcher)
-    assert {file for file in mapped if "libOpenCL" in file.name} == {prefix / LOADER}
+    assert [file for file in mapped if "libOpenCL" in file.name] == []
 
 
 @pytest.mark.parametrize("library", LIBRARIES[:2])

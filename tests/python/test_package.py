@@ -146,6 +146,7 @@ print(ferryblas.Info([], [], {"device": "<b>"})._repr_html_())""").stdout
 
 def test_threadpoolctl_lists_and_limits_the_copy_threads():
     script = """
+import os
 from pathlib import Path
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -166,7 +167,19 @@ assert (ours["user_api"], ours["num_threads"]) == ("blas", 1)
 ferryblas.enable(threads="")
 with threadpool_limits(25, user_api="blas"):
     assert ferryblas.info().settings["threads"] == "25"
-assert not ferryblas.info().settings["threads"]"""
+assert not ferryblas.info().settings["threads"]
+
+def count():
+    return next(p["num_threads"] for p in threadpool_info() if p["internal_api"] == "ferryblas")
+
+default = count()
+ferryblas.enable(threads=default)
+with threadpool_limits(25, user_api="blas"), threadpool_limits(default, user_api="blas"):
+    assert count() == default
+assert ferryblas.info().settings["threads"] == str(default)
+
+ferryblas.enable(threads=100000)
+assert helpers() + 1 == count() <= max(64, os.cpu_count())"""
     python(script, interpreter=python_of("notebook"))
 
 

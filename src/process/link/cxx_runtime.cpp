@@ -55,6 +55,7 @@ abi::__cxa_eh_globals* own_globals() {
 extern "C" {
 FORWARD(_Unwind_Reason_Code, _Unwind_RaiseException, (_Unwind_Exception * e), (e))
 FORWARD(_Unwind_Reason_Code, _Unwind_Resume_or_Rethrow, (_Unwind_Exception * e), (e))
+FORWARD(_Unwind_Reason_Code, _Unwind_Backtrace, (_Unwind_Trace_Fn visit, void* data), (visit, data))
 FORWARD(void, _Unwind_Resume, (_Unwind_Exception * e), (e))
 FORWARD(void, _Unwind_DeleteException, (_Unwind_Exception * e), (e))
 FORWARD(void*, _Unwind_GetLanguageSpecificData, (_Unwind_Context * c), (c))

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include "cblas.h"
 #include "support/problem.h"
@@ -102,9 +103,9 @@ SCENARIO(process_is_left_as_it_was_in_every_mode) {
   }
 }
 
-SCENARIO(process_keeps_what_it_changes_while_the_driver_starts) {
-  const shim::Intercept hook([](std::string_view call) {
-    if (call != "clGetDeviceIDs") return 0;
+void expect_changes_kept(std::string_view at_call) {
+  const shim::Intercept hook([&, is_done = false](std::string_view call) mutable {
+    if (call != at_call || std::exchange(is_done, true)) return 0;
     std::thread([] {
       std::signal(SIGTERM, own_handler);
       std::signal(SIGUSR2, SIG_IGN);
@@ -116,6 +117,14 @@ SCENARIO(process_keeps_what_it_changes_while_the_driver_starts) {
   EXPECT(std::signal(SIGTERM, SIG_DFL) == own_handler);
   EXPECT(std::signal(SIGUSR2, SIG_DFL) == SIG_IGN);
   EXPECT(std::getenv("SET_MEANWHILE") != nullptr);
+}
+
+// PoCL has LLVM install its handlers between these two calls.
+SCENARIO(process_keeps_what_it_changes_while_the_driver_starts) {
+  for (const char* call : {"clGetPlatformIDs", "clGetDeviceInfo"}) {
+    set_context(call);
+    in_child([&] { expect_changes_kept(call); });
+  }
 }
 
 // If a thread of ours or of the driver took the signal, it would end the process.
