@@ -25,7 +25,7 @@ constexpr const char* usage = R"(Usage: bench_lapack [OPTION...]
   --median          give their median, and not the best
   --turns N         the libraries take turns so often, and each one's best counts (default 1)
   --patience N      leave OpenBLAS out where it would take over N seconds (default 10)
-  --on-error WORD   throw (default), or host, as under the launcher, where results come back last
+  --on-error WORD   throw (default), or host, as under the launcher
   --ferryblas FILE  the library (default: libferryblas.so in ../lib, seen from this program)
 )";
 

@@ -61,6 +61,13 @@ add_pytest(lapack_orthogonal_programs FILE test_orthogonal_programs.py SELECT "n
 add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LABELS long
            TIMEOUT 7200)
 
+add_unit_test(lapack_driver SOURCES driver_test.cpp LIBRARIES ferryblas_lapack)
+
+# The library once more, with a family that needs all that exports and drivers offer.
+add_blas(lapack_newcomer ../../src/api/libferryblas.map)
+target_sources(lapack_newcomer PRIVATE newcomer.cpp $<TARGET_OBJECTS:ferryblas_netlib_lapack>)
+add_pytest(lapack_exports FILE test_exports.py)
+
 add_executable(test_lapack_guest guest.cpp)
 target_include_directories(test_lapack_guest PRIVATE ../guest)
 target_link_libraries(test_lapack_guest PRIVATE guest_support opencl_shim ferryblas Threads::Threads)

@@ -102,6 +102,7 @@ def answer_with(lapack, stem, arguments, position, place, value, **options):
     parts = {i: as_part(each) for i, each in enumerate(arguments) if as_part(each)}
     parts = {i: Part(part.values.copy(), part.stored) for i, part in parts.items()}
     parts[position].values[place] = value
+    lapack.rng = np.random.default_rng(position)  # a host's sums depend on the alignment
     info = lapack(stem, *(parts.get(i, each) for i, each in enumerate(arguments)), **options)
     return info, [part.values.tobytes() for part in parts.values()]
 

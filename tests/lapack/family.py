@@ -3,9 +3,13 @@ which the test of the exports, Netlib's testers, the fuzzer, Oclgrind and the be
 
 import functools
 import importlib
+import itertools
+import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 
 @dataclass
@@ -83,6 +87,27 @@ def drawn_arguments(check, lapack, stem, order):
     except Drawn as drawn:
         return drawn.args
     raise AssertionError(f"the check never calls {stem}")
+
+
+def work_positions(arguments):
+    """Of the work arrays that come with a length: LAPACK has no other vector before an integer."""
+    return [
+        i
+        for i, (array, length) in enumerate(itertools.pairwise(arguments))
+        if getattr(array, "ndim", 0) == 1 and isinstance(length, numbers.Integral)
+    ]
+
+
+def with_work(arguments, lengths):
+    """The same with other work arrays, by their positions. A length of -1 makes a query."""
+    arguments = list(arguments)
+    for i, length in lengths.items():
+        arguments[i : i + 2] = np.zeros(max(length, 1), arguments[i].dtype), length
+    return arguments
+
+
+def lengths_told(arguments):
+    return {i: int(arguments[i][0].real) for i in work_positions(arguments)}
 
 
 def as_input(lines):

@@ -1,8 +1,10 @@
 """What holds for every family's table, on the device."""
 
+import copy
+
 import pytest
-from binding import SCHEMES, TYPES, Lapack
-from family import checks, families
+from binding import SCHEMES, TYPES, Lapack, changed
+from family import checks, drawn_arguments, families, lengths_told, routines, stem_for, with_work
 from harness import ROOT, SYSTEM_PYTHON, run
 
 SOURCES = ROOT / "src/lapack"
@@ -22,6 +24,22 @@ def test_every_name_answers(scheme):
     for letter in TYPES:
         for check in checks().values():
             check(Lapack(letter, scheme), 3)
+
+
+@pytest.mark.parametrize("names", routines())
+def test_the_lengths_left_by_the_device_are_the_hosts(hosted, names):
+    stem = stem_for(hosted.letter, names)
+    with changed("mode", "host"):
+        arguments = drawn_arguments(routines()[names], hosted, stem, 40)
+    done = copy.deepcopy(arguments)
+    assert hosted(stem, *done) == 0
+    lengths = lengths_told(done)
+    if lengths:
+        query = with_work(arguments, dict.fromkeys(lengths, -1))
+        assert hosted(stem, *query, has_work=False) == 0
+        assert lengths == lengths_told(query)
+        with changed("mode", "host"):
+            assert hosted(stem, *with_work(arguments, lengths)) == 0
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,24 @@ assert_allclose(z * w @ z.T, spd)"""
 
 
 @pytest.mark.parametrize("name", ["debian", "numpy2"])
+def test_numpy_makes_of_nan_and_inf_what_it_does_alone(name):
+    code = """
+import zlib
+for bad in np.nan, np.inf:
+    x = spd.copy()
+    x[30, 7] = x[7, 30] = bad
+    for function in np.linalg.cholesky, np.linalg.inv, np.linalg.det:
+        try:
+            print(zlib.crc32(np.isfinite(function(x)).tobytes()))
+        except np.linalg.LinAlgError as error:
+            print(error)"""
+    command = [python_named(name), "-c", SETUP + code]
+    result = run(FERRYBLAS, "run", "--", *command, env=ON_DEVICE | {"FERRYBLAS_LOG": "calls"})
+    assert result.stdout == run(*command).stdout
+    assert "dpotrf 40x40 host (not finite)" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["debian", "numpy2"])
 def test_scipy(name):
     code = """
 from scipy import linalg

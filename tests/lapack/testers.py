@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Runs Netlib's LAPACK testers, as Debian's liblapack-test has them, with our routines on the
 device. All else that they call is Netlib's reference, so that nothing of ours judges itself."""
 

@@ -34,7 +34,7 @@ void LapackCall::finish() {
 // For a bad argument, a query or a quick return.
 void LapackCall::settle() {
   if (!runtime::CallingHost::is_this_thread()) route::log_settled_call(call_);
-  if (has_host() && call_.binding.fortran == call_.binding.next) return forward_to_host();
+  if (has_host() && call_.binding.own_routine() != nullptr) return forward_to_host();
 
   const Integers info = integers(arguments_.back());
   if (const void* bad = bad_ != nullptr || is_query_ ? bad_ : too_short_) {
