@@ -69,7 +69,8 @@ void factor(Job& job, const Resident<T>& a, const Pivots& pivots, Index top, Ind
 
 template <class T>
 void getrf(Job& job, const Resident<T>& a, const Pivots& pivots) {
-  assert(a.row_stride == 1 && a.is_dense() && pivots.rows == std::min(a.rows, a.cols));
+  assert((a.row_stride == 1 || a.rows == 1) && a.is_dense() &&
+         pivots.rows == std::min(a.rows, a.cols));
   factor(job, a, pivots, 0, wide_panel(pivots.rows));
 }
 
