@@ -27,9 +27,6 @@ add_pytest(lapack_oclgrind FILE test_families.py SELECT "oclgrind and not long"
            ENVIRONMENT ${on_device})
 add_pytest(lapack_oclgrind_families_long FILE test_families.py SELECT "oclgrind and long"
            ENVIRONMENT ${on_device} LABELS long TIMEOUT 7200)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_eigen.py)
-  add_pytest(lapack_eigen_rules FILE test_eigen.py SELECT "not long" ENVIRONMENT ${on_device})
-endif()
 add_pytest(lapack_routes FILE test_routes.py)
 add_pytest(lapack_programs FILE test_programs.py)
 

@@ -102,7 +102,7 @@ def test_a_matrix_that_does_not_fit_goes_to_the_host_in_silence(process, on_erro
 lapack = Lapack("d")
 for n in 500, 500, 500, 500, 20:
     a = np.eye(n) * 4
-    assert lapack("potrf", "L", n, a, has_work=None) == 0 and np.all(a.diagonal() == 2)"""
+    assert lapack("potrf", "L", n, a, declines=n > 20) == 0 and np.all(a.diagonal() == 2)"""
     settings = {"FERRYBLAS_DEVICE_MEMORY": "1M", "FERRYBLAS_ON_ERROR": on_error}
     log = process(snippet, FERRYBLAS_MODE="device", **settings)
     assert verdicts("dpotrf", log) == ["host (device full)"] * 4 + ["device (mode)"]
