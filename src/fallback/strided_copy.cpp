@@ -134,7 +134,7 @@ class CopyRun {
     host_time_ += elapsed;
     host_elements_ += count;
     penalty_ -= std::min(penalty_, elapsed);
-    // Its helpers have left, or never came.
+    // A team that has not been worth asking for 32 ms has lost its helpers, or they never started.
     if (team_ && host_time_ - team_started_at_ > 32ms) begin_anew();
     if (team_ || host_time_ < lead_in || penalty_ > 0s) return;
     const auto start = Clock::now();

@@ -1,4 +1,5 @@
-// Libraries differ in how their routines take integers and return values. Harmless calls tell.
+// Libraries differ in the width of their integers, and in how they return values. These functions
+// find out by calls that are harmless under each convention.
 #pragma once
 
 #include <string_view>

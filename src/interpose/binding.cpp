@@ -52,7 +52,8 @@ void* find_next(const Binding& binding) {
   if (!binding.has_slot && host::is_trampoline(Module::holding(next)))
     return nullptr;  // the call has come through that trampoline
 
-  // The loader would have kept it for the caller. A binding with a slot ends with its module.
+  // The loader would have kept that library loaded for the caller. That is needless if the caller
+  // depends on it and has a slot, since such a binding ends with its module.
   if (next != nullptr &&
       !(binding.has_slot && Module::holding(binding.caller).find(binding.name()) == next)) {
     Module::holding(next).keep_loaded();

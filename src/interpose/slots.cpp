@@ -55,7 +55,8 @@ void reset(Binding& binding, Export& symbol, const void* caller) {
 
 // The next three run within Image::for_each, and so on one thread at a time.
 
-// Most programs have no symbol that looks like ours, and never pay for the table.
+// The hash table is filled only once a symbol looks like one of ours, which in most programs none
+// does.
 Export* export_named(const char* symbol) {
   if (symbol[0] < 'a') return nullptr;
   const std::string_view name = symbol;
@@ -114,7 +115,8 @@ Jump send_to_loader(Binding& binding, void* binder) {
   return {&binding, binder};
 }
 
-// The binding for a call that has come back so. Its slot then gets the thunk again.
+// The binding that this thread sent to the loader, if this call is that one. The loader has written
+// our stub into its slot, which gets the thunk again.
 Binding* back_from_loader(const Export& symbol) {
   Binding* binding = std::exchange(being_bound, nullptr);
   if (binding == nullptr || binding->symbol != &symbol || !Image::holding(binding->caller))
@@ -128,8 +130,8 @@ Binding* back_from_loader(const Export& symbol) {
   return binding;
 }
 
-// It serves the whole module. Code that was made at run time is in none, and has a binding for a
-// page.
+// One binding serves all return addresses in a module. Code that was made at run time is in no
+// module, and gets a binding for each page.
 Binding* new_binding_by_address(Export& symbol, const void* caller) {
   auto* binding = new Binding;
   reset(*binding, symbol, caller);

@@ -11,18 +11,31 @@ void settle(const Call& call, T beta, const Matrix<T>& c) {
   if (call.may_settle()) fallback::scale(beta, c);
 }
 
-template <class Describe, class Forward>
-void run_on_host(Call& call, const Describe& describe, const Forward& forward) {
-  if (call.as_it_came != nullptr && !call.findings.is_shared) return (*call.as_it_came)();
-  forward(Host(call, describe));
+// Counts a small call that need not be routed. A routine's first call is routed all the same, which
+// enters the routine in the list of those that were called.
+inline bool skips_routing(Call& call, bool small) {
+  if (!small || !call.may_skip_routing() || call.routine.name() == nullptr) return false;
+  call.routine.count_small_call();
+  return true;
 }
 
 template <class Describe, class Forward>
-[[gnu::noinline, gnu::cold]] void send_to_router(Call& call, Shape shape, Describe describe,
-                                                 Forward forward) {
-  const auto on_host = [&] { run_on_host(call, describe, forward); };
-  if (call.binding.is_interim) return on_host();  // the router may need the loader
-  route::route_call(call, shape, describe(), on_host);
+[[gnu::noinline, gnu::cold]] void send_to_router(Call& call, Shape shape, bool small,
+                                                 Describe describe, Forward forward) {
+  Findings found;
+  if (call.as_it_came != nullptr) forward(DryRunHost{found});
+  // The device follows Netlib, so it must not get a call that the caller's library may answer
+  // otherwise.
+  if (found.needs_repair && (!small || settings().mode == Mode::device)) return;
+  call.is_routed = true;
+  const auto on_host = [&] {
+    if (call.as_it_came != nullptr && !found.is_shared) return (*call.as_it_came)();
+    forward(Host(call, describe));
+  };
+  const route::Task task(on_host);
+  // An interim binding must not reach the router, which may need the loader.
+  if (call.binding.is_interim || skips_routing(call, small)) return task();
+  route::route_call(call, shape, describe(), task);
 }
 
 // describe() gives the call as an operation on views, and forward(Host) does it on the host. A
@@ -34,20 +47,11 @@ void dispatch(Call& call, Shape shape, const Describe& describe, const Forward& 
   if (call.is_dry_run) {
     call.findings.is_small = small;
     if (small) forward(DryRunHost{call.findings});
-    return;
-  }
-  if (call.as_it_came != nullptr) {
-    // The device follows Netlib, so it must not get a call that this library may answer otherwise.
-    forward(DryRunHost{call.findings});
-    if (call.findings.needs_repair && (!small || settings().mode == Mode::device)) return;
-  }
-  call.is_routed = true;
-  // A routine's first call is routed, and so enters it in the list of those that were called.
-  if (small && call.may_skip_routing() && call.routine.name() != nullptr) {
-    call.routine.count_small_call();
-    run_on_host(call, describe, forward);
+  } else if (call.as_it_came == nullptr && skips_routing(call, small)) {
+    call.is_routed = true;
+    forward(Host(call, describe));
   } else {
-    send_to_router(call, shape, describe, forward);
+    send_to_router(call, shape, small, describe, forward);
   }
 }
 

@@ -43,31 +43,28 @@
       { name##_routine, #name, caller.binding(), caller.binding().scheme, is_fortran } \
     }                                                                                  \
   }
+#define DRY_RUN(name, ...) dry_run<name##_function>(name##_routine, caller.binding(), __VA_ARGS__)
 
 // The wrapper only tests and jumps, with the arguments where they lie: most small calls to the
 // host's function, and the others to the long way.
-#define DEFINE(wrapper, name, Wire, parameters, arguments, ...)                             \
-  [[gnu::noipa]] static Wire::Result wrapper##_long_way(interpose::Caller caller,           \
-                                                        UNPACKED parameters) {              \
-    ENTER(name, Wire::is_fortran);                                                          \
-    return run_or_hand_back<name##_function, Wire::Result>(                                 \
-        call,                                                                               \
-        [&] {                                                                               \
-          return call_entry<Wire::Result, Wire::is_fortran>(call.binding.next,              \
-                                                            UNPACKED arguments);            \
-        },                                                                                  \
-        __VA_ARGS__);                                                                       \
-  }                                                                                         \
-  FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(interpose::Caller caller, \
-                                                                  UNPACKED parameters) {    \
-    const bool is_short =                                                                   \
-        small_calls_go_straight() &&                                                        \
-        goes_direct<name##_function>(name##_routine, caller.binding(), __VA_ARGS__);        \
-    void* entry = caller.binding().direct.load(std::memory_order_acquire);                  \
-    if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {               \
-      return reinterpret_cast<Wire::Result(*) parameters>(entry) arguments;                 \
-    }                                                                                       \
-    return wrapper##_long_way(caller, UNPACKED arguments);                                  \
+#define DEFINE(wrapper, name, Wire, parameters, arguments, ...)                                 \
+  [[gnu::noipa]] static Wire::Result wrapper##_long_way(interpose::Caller caller,               \
+                                                        UNPACKED parameters) {                  \
+    ENTER(name, Wire::is_fortran);                                                              \
+    const auto call_next = [=](void* next) {                                                    \
+      return call_entry<Wire::Result, Wire::is_fortran>(next, UNPACKED arguments);              \
+    };                                                                                          \
+    return run_or_hand_back<name##_function, Wire::Result>(call, call_next, __VA_ARGS__);       \
+  }                                                                                             \
+  FERRYBLAS_WRAPPER __attribute__((flatten)) Wire::Result wrapper(interpose::Caller caller,     \
+                                                                  UNPACKED parameters) {        \
+    const bool is_short =                                                                       \
+        small_calls_go_straight() && goes_direct(caller.binding(), DRY_RUN(name, __VA_ARGS__)); \
+    void* entry = caller.binding().direct.load(std::memory_order_acquire);                      \
+    if (is_short && entry != nullptr && name##_routine.count_on_own_line()) {                   \
+      return reinterpret_cast<Wire::Result(*) parameters>(entry) arguments;                     \
+    }                                                                                           \
+    return wrapper##_long_way(caller, UNPACKED arguments);                                      \
   }
 
 // One wrapper of each kind. Wire is the name of its type from wire.h.
@@ -78,14 +75,22 @@
   DEFINE(wrapper, name, Wire, (WITHOUT_FIRST(ALL(PARAMETER, count, Wire))), \
          (WITHOUT_FIRST(ALL(ARGUMENT, count, Wire))),                       \
          Layout::columns AFTER_FIRST_##count(VALUE, Wire))
+// Every library returns a complex dot alike through a pointer, so any may take a small one
+// directly.
 #define RETURN_BY_POINTER(wrapper, name, count, Wire)                                              \
   FERRYBLAS_WRAPPER void wrapper(interpose::Caller caller, ALL(PARAMETER, count, Wire),            \
                                  Wire::Result* result) {                                           \
-    ENTER(name, false);                                                                            \
-    const auto call_next = [&] {                                                                   \
-      call_entry<void, false>(call.binding.next, ALL(ARGUMENT, count, Wire), result);              \
+    const auto call_next = [=](void* next) {                                                       \
+      call_entry<void, false>(next, ALL(ARGUMENT, count, Wire), result);                           \
       return *result;                                                                              \
     };                                                                                             \
+    const Findings found = DRY_RUN(name, ALL(VALUE, count, Wire));                                 \
+    void* entry = caller.binding().direct.load(std::memory_order_acquire);                         \
+    if (small_calls_go_straight() && found.is_small && !found.needs_repair && entry != nullptr &&  \
+        name##_routine.count_on_own_line()) {                                                      \
+      return call_entry<void, false>(entry, ALL(ARGUMENT, count, Wire), result);                   \
+    }                                                                                              \
+    ENTER(name, false);                                                                            \
     *result =                                                                                      \
         run_or_hand_back<name##_function, Wire::Result>(call, call_next, ALL(VALUE, count, Wire)); \
   }

@@ -102,42 +102,55 @@ Result call_entry(void* entry, Arguments... arguments) {
   }
 }
 
-// call_next() makes the caller's own call of the function that it would have reached without us.
-// That gets whatever the routine leaves undone for a caller with a library of its own.
+// For a caller whose own library is the host. That gets whatever the routine leaves undone.
 template <auto function, class Result, class... Values>
-Result run_or_hand_back(Call& call, auto call_next, Values... values) {
-  constexpr bool has_result = !std::is_void_v<Result>;
-  [[maybe_unused]] std::optional<std::conditional_t<has_result, Result, bool>> theirs;
+[[gnu::noinline, gnu::cold]] Result run_beside_own(Call& call, auto call_next, Values... values) {
+  std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> theirs;
   const auto as_it_came = [&] {
-    if constexpr (has_result) {
-      theirs = call_next();
+    if constexpr (std::is_void_v<Result>) {
+      call_next(call.binding.next);
     } else {
-      call_next();
+      theirs = call_next(call.binding.next);
     }
   };
   const route::Task task(as_it_came);
-  if (call.binding.own_routine() != nullptr) call.as_it_came = &task;
-  const auto hand_back = [&] {
-    if (call.is_handed_back || (call.as_it_came != nullptr && !call.is_routed)) as_it_came();
-    call.as_it_came = nullptr;
-  };
-  if constexpr (has_result) {
-    const auto ours = static_cast<Result>(run_routine<function>(call, values...));
-    hand_back();
-    return theirs.value_or(ours);
-  } else {
+  call.as_it_came = &task;
+  if constexpr (std::is_void_v<Result>) {
     run_routine<function>(call, values...);
-    hand_back();
+    call.as_it_came = nullptr;
+    if (!call.is_routed) as_it_came();
+  } else {
+    const auto ours = static_cast<Result>(run_routine<function>(call, values...));
+    call.as_it_came = nullptr;
+    if (!call.is_routed) as_it_came();
+    return theirs.value_or(ours);
   }
 }
 
-// Whether the binding's direct entry may take the call with no more ado.
+// call_next(entry) makes the caller's very call of another function.
+template <auto function, class Result, class... Values>
+Result run_or_hand_back(Call& call, auto call_next, Values... values) {
+  if (call.binding.own_routine() != nullptr) {
+    return run_beside_own<function, Result>(call, call_next, values...);
+  }
+  if constexpr (std::is_void_v<Result>) {
+    run_routine<function>(call, values...);
+    if (call.is_handed_back) call_next(call.binding.next);
+  } else {
+    return static_cast<Result>(run_routine<function>(call, values...));  // none has a bad argument
+  }
+}
+
 template <auto function, class... Values>
-[[gnu::flatten]] bool goes_direct(stats::Routine& routine, interpose::Binding& binding,
+[[gnu::flatten]] Findings dry_run(stats::Routine& routine, interpose::Binding& binding,
                                   Values... values) {
-  Call dry_run{{routine, nullptr, binding, {}, false}, true};
-  function(dry_run, values...);
-  const Findings& found = dry_run.findings;
+  Call call{{routine, nullptr, binding, {}, false}, true};
+  function(call, values...);
+  return call.findings;
+}
+
+// Whether the binding's direct entry may take the call with its arguments as they came.
+inline bool goes_direct(const interpose::Binding& binding, Findings found) {
   return found.passes_as_it_came || (found.is_small && !found.is_shared &&
                                      binding.is_served_by_own.load(std::memory_order_relaxed));
 }
