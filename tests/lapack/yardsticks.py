@@ -8,7 +8,8 @@ import numpy as np
 from binding import LIBC, Lapack, Part
 from native import OPENBLAS, REFERENCE, SYSTEM
 
-NETLIB = os.environ.get("NETLIB_LAPACK", SYSTEM / "lapack/liblapack.so.3")
+NETLIB_LAPACK = os.environ.get("NETLIB_LAPACK", SYSTEM / "lapack/liblapack.so.3")
+NETLIB_BLAS = os.environ.get("NETLIB_BLAS", REFERENCE)
 
 LM_ID_NEWLM, RTLD_DI_LMID = -1, 1
 
@@ -24,9 +25,9 @@ def opened_in(namespace, path):
 def netlib_over_its_own_blas():
     """In a namespace apart, since NumPy may have loaded OpenBLAS under the same name."""
     namespace = ctypes.c_long(LM_ID_NEWLM)
-    blas = ctypes.c_void_p(opened_in(namespace, REFERENCE))
+    blas = ctypes.c_void_p(opened_in(namespace, NETLIB_BLAS))
     assert LIBC.dlinfo(blas, RTLD_DI_LMID, ctypes.byref(namespace)) == 0
-    return ctypes.CDLL(str(NETLIB), handle=opened_in(namespace, NETLIB))
+    return ctypes.CDLL(str(NETLIB_LAPACK), handle=opened_in(namespace, NETLIB_LAPACK))
 
 
 class Yardstick(Lapack):
@@ -60,7 +61,7 @@ class Yardstick(Lapack):
 def netlib(letter, order=0):
     """Netlib's BLAS would take minutes on a large matrix, so that gets the system's."""
     return Yardstick(
-        letter, ctypes.CDLL(str(NETLIB)) if order > 600 else netlib_over_its_own_blas()
+        letter, ctypes.CDLL(str(NETLIB_LAPACK)) if order > 600 else netlib_over_its_own_blas()
     )
 
 
