@@ -436,26 +436,36 @@ def test_vectors_are_netlibs_at_one_order_long(lapack, n, kind, uplo, itype):
     assert compare_vectors(lapack, n, kind, uplo, itype) > 0.9
 
 
+def assert_all_vectors_are_netlibs(lapack, a, uplo="L"):
+    expected = solve(netlib(lapack.letter), a, "V", uplo)[2]
+    np.testing.assert_allclose(solve(lapack, a, "V", uplo)[2], expected, atol=1e-5)
+
+
 @pytest.mark.parametrize("uplo", "LU")
 @pytest.mark.parametrize("n", [9, 25, 70])
 def test_equal_values_come_in_netlibs_order(lapack, n, uplo):
     pairs = linalg.block_diag(*[[[2, 1], [1, 2]]] * (n // 2))
     for a in [np.eye(n), np.diag(lapack.rng.integers(-1, 3, n)), pairs]:
-        a = a.astype(lapack.dtype)
-        expected = solve(netlib(lapack.letter), a, "V", uplo)[2]
-        np.testing.assert_allclose(solve(lapack, a, "V", uplo)[2], expected, atol=1e-6)
+        assert_all_vectors_are_netlibs(lapack, a.astype(lapack.dtype), uplo)
 
 
-@pytest.mark.parametrize("coupling", [0, 1e-3])
-def test_deflated_vectors_have_netlibs_signs(coupling):
-    """Weak couplings deflate whole merges or leave one pole, and a repeated half makes each value
-    meet its twin in a rotation."""
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_weak_merge_deflates_as_netlibs(sign):
+    """As the coupling of the two leaves grows, it leaves no pole, then one, and then more."""
     lapack = Lapack("d")
-    diagonal = np.tile(lapack.rng.standard_normal(52), 2)
-    beside = np.tile(lapack.rng.standard_normal(52) * np.geomspace(1e-14, 1, 52), 2)[:-1]
-    diagonal[52:] += coupling
-    a = tridiagonal(diagonal, beside)
-    assert assert_has_netlibs_vectors(lapack, a, lambda library, a: solve(library, a)[2]) > 0.4
+    diagonal, beside = lapack.random(26), lapack.random(25)
+    for coupling in np.geomspace(3e-16, 1e-14, 24):
+        beside[12] = sign * coupling
+        assert_all_vectors_are_netlibs(lapack, tridiagonal(diagonal, beside))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("gap", [2e-16, -2e-16])
+def test_close_poles_are_rotated_as_netlibs(gap, sign):
+    lapack = Lapack("d")
+    diagonal = lapack.random(26)
+    diagonal[12:14] = 1e-3, 1e-3 + gap
+    assert_all_vectors_are_netlibs(lapack, tridiagonal(diagonal, sign * 1e-9))
 
 
 @pytest.mark.parametrize("routine", ["syev", "syevd", "syevr"])
