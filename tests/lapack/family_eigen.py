@@ -606,6 +606,7 @@ def test_ordinary_matrices_stay_on_the_device(hosted):
     no_loops = 1 - np.eye(n)
     for a in [
         *(make() for make in ordinary_matrices(hosted, n).values()),
+        np.eye(n),
         covariance(hosted, n, samples=10),
         graded(covariance(hosted, n), np.geomspace(100, 1, n)),
         graded(covariance(hosted, n), constant_feature),

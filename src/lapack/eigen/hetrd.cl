@@ -109,8 +109,8 @@ Scalar sum_every(int step, int first, int end, global const Scalar* x, long stri
   return sum;
 }
 
-// The matrix is scaled to far above 1, so it does no harm to drop what is less than this. The square
-// of what is kept, times epsilon, does not underflow.
+// The matrix is scaled to far above 1, so it does no harm to drop what is less than this. The
+// square of what is kept, times epsilon, does not underflow.
 #if DOUBLE
 #define NEGLIGIBLE 0x1p-480
 #else

@@ -169,16 +169,20 @@ GROUP_KERNEL void deflate(WORK) {
   w.lone_sign[m.begin] = poles == m.begin + 1 && cluster_z > 0 ? -1 : 1;
 }
 
+int count_of_poles(const Work* w, const Merge* m) {
+  return min(w->end_of_roots[m->begin], m->end) - m->begin;
+}
+
 // One work-group for each root.
 GROUP_KERNEL void find_roots(WORK) {
   local Real4 tree[GROUP];
   const Work w = OPEN_WORK;
   const int j = get_group_id(0);
   const Merge m = merge_around(w.merges, w.n, j);
-  const int begin = m.begin, end = min(w.end_of_roots[begin], m.end);
-  if (j >= end) return;
-  const Root root = secular_root(w.pole + begin, w.weight + begin, end - begin, j - begin,
-                                 2 * rho_of(&w, &m), tree);
+  const int begin = m.begin, count = count_of_poles(&w, &m);
+  if (j - begin >= count) return;
+  const Root root =
+      secular_root(w.pole + begin, w.weight + begin, count, j - begin, 2 * rho_of(&w, &m), tree);
   if (get_local_id(0) != 0) return;
   w.base[j] = root.base;
   w.offset[j] = root.offset;
@@ -189,13 +193,12 @@ GROUP_KERNEL void find_roots(WORK) {
 GROUP_KERNEL void correct_weights(WORK) {
   local Real tree[GROUP];
   const Work w = OPEN_WORK;
-  const int i = get_group_id(0);
-  const Merge m = merge_around(w.merges, w.n, i);
-  const int begin = m.begin, end = min(w.end_of_roots[begin], m.end);
-  if (i >= end) return;
+  const Merge m = merge_around(w.merges, w.n, get_group_id(0));
+  const int begin = m.begin, count = count_of_poles(&w, &m), i = get_group_id(0) - begin;
+  if (i >= count) return;
   const Real gain = loewner_gain(w.pole + begin, w.weight + begin, w.base + begin, w.offset + begin,
-                                 end - begin, i - begin, tree);
-  if (get_local_id(0) == 0) w.gain[i] = w.lone_sign[begin] * gain;
+                                 count, i, tree);
+  if (get_local_id(0) == 0) w.gain[begin + i] = w.lone_sign[begin] * gain;
 }
 
 // Element i of a merge's eigenvector j, at any length. A cluster's rotations are multiplied out:

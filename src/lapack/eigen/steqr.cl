@@ -1,5 +1,5 @@
-// The implicit QL iteration for a small symmetric tridiagonal matrix, in one work-item. The signs of
-// its vectors depend on each shift and each rotation, so those are the ones of LAPACK's steqr.
+// The implicit QL iteration for a small symmetric tridiagonal matrix, in one work-item. The signs
+// of its vectors depend on each shift and each rotation, so those are the ones of LAPACK's steqr.
 //
 // d is the diagonal, e[i] couples i and i + 1, and `row` is one row of the vectors.
 #if DOUBLE
