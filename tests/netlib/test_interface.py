@@ -80,10 +80,10 @@ def test_the_preloaded_library_adds_lapack_and_the_names_of_wheels_and_hides_no_
 
 
 @pytest.mark.parametrize("library", [PRELOAD, STAND_IN], ids=lambda path: path.name)
-def test_a_library_needs_only_the_runtime_and_the_icd_loader(library):
+def test_a_library_needs_only_the_c_runtime(library):
     dynamic = run("readelf", "--dynamic", library).stdout
     needed = set(re.findall(r"NEEDED.*\[lib(.*?)\.so", dynamic))
-    assert {"OpenCL"} <= needed <= {"OpenCL", "m", "c"}
+    assert {"c"} <= needed <= {"m", "c"}
     assert f"soname: [{library.name}]" in dynamic
 
 
