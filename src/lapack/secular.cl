@@ -1,5 +1,5 @@
-// The secular equation of a merge in divide and conquer, 1 + sum of weight / (pole - root) = 0, with
-// ascending poles and positive weights. A whole work-group calls each function, and gets its result.
+// The secular equation of a merge in divide and conquer: 1 + sum of weight / (pole - root) = 0.
+// The poles ascend, and the weights are positive. A whole work-group calls each function.
 #if DOUBLE
 #define EPSILON DBL_EPSILON
 #else
@@ -10,7 +10,7 @@
 // keeps the square roots of its poles.
 Real pole_minus(Real x, Real y);
 
-// `base` is the nearer pole, so that the root's distance from every pole is known to full precision.
+// `base` is the nearer pole, so the root's distance from every pole is known to full precision.
 typedef struct {
   Real base, offset;
 } Root;
@@ -29,9 +29,9 @@ Real root_of_model(Real a, Real b, Real c) {
   return sum > 0 ? 2 * a / (sum + radical) : (sum - radical) / (2 * c);
 }
 
-// The root above pole j. `all_weights` is their sum, or a bound on it. The root lies at a distance x
-// from the nearer pole, on one `side` of it. A step solves a model with the same value and slope and
-// only the two poles around it (Li's middle way). Bisection takes over if that strays or is slow.
+// The root above pole j. `all_weights` is their sum, or a bound on it. The root lies at a distance
+// x from the nearer pole, on one `side` of it. A step solves a model with the same value and slope
+// and only the two poles around it (Li's middle way). If that strays or is slow, it bisects.
 Root secular_root(global const Real* poles, global const Real* weights, int count, int j,
                   Real all_weights, local Real4* tree) {
   const int model_steps = 64, all_steps = 192;

@@ -48,12 +48,11 @@ add_command_test(lapack_oclgrind_long
                  LABELS long TIMEOUT 7200)
 
 # QR, least squares and the SVD. Posing as a GPU brings in its wide blocks.
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/test_orthogonal.py)
-  add_pytest(lapack_orthogonal FILE test_orthogonal.py ENVIRONMENT ${on_device})
-endif()
-add_pytest(lapack_qr_as_gpu FILE family_qr.py LABELS long
-           ENVIRONMENT ${on_device} FERRYBLAS_DEVICE= POSE=radeon
-                       LD_PRELOAD=$<TARGET_FILE:poser>:libOpenCL.so.1)
+foreach(family qr svd)
+  add_pytest(lapack_${family}_as_gpu FILE family_${family}.py SELECT "not long" LABELS long
+             ENVIRONMENT ${on_device} FERRYBLAS_DEVICE= POSE=radeon
+                         LD_PRELOAD=$<TARGET_FILE:poser>:libOpenCL.so.1)
+endforeach()
 add_pytest(lapack_orthogonal_programs FILE test_orthogonal_programs.py SELECT "not scikit")
 add_pytest(lapack_scikit_learn FILE test_orthogonal_programs.py SELECT scikit LABELS long
            TIMEOUT 7200)

@@ -21,6 +21,19 @@ assert_allclose([residual[0], rank], [((tall @ x - b) ** 2).sum(), 15])"""
     assert_reached_kernels(summary, "dgeqrf dorgqr zgesdd dgelsd")
 
 
+def test_seeded_draws_are_those_of_numpy_alone():
+    code = """import numpy as np
+x = np.random.RandomState(0).randn(90, 30)
+for covariance in [np.eye(2), [[2, 1], [1, 3]], np.diag([1, 3, 1, 2]), x.T @ x / 90]:
+    print(*np.random.RandomState(1).multivariate_normal(np.zeros(len(covariance)), covariance))"""
+    command = [python_named("numpy2"), "-c", code]
+    result = on_device(*command)
+    assert_reached_kernels(result.stderr, "dgesdd")
+    ours, alone = (list(map(float, each.stdout.split())) for each in (result, run(*command)))
+    assert ours[:2] == pytest.approx([1.624, -0.612], abs=1e-3)
+    assert ours == pytest.approx(alone, abs=1e-10)
+
+
 def test_r():
     code = """d <- svd(matrix(c(0, 2, 0, 3, 0, 0), 3))
 cat(d$d, round(d$u %*% diag(d$d) %*% t(d$v), 10))"""

@@ -1,4 +1,4 @@
-#include "lapack/orthogonal.h"
+#include "lapack/qr/drivers.h"
 #include "lapack/self_check.h"
 
 namespace ferryblas::lapack::self_check {

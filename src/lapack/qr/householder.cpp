@@ -2,12 +2,8 @@
 
 #include <cassert>
 
-#include "resident/blas.h"
-
 namespace ferryblas::lapack {
 namespace {
-
-using namespace resident;
 
 constexpr Index narrowest_block = 32;
 constexpr Index widest_block = 512;

@@ -7,10 +7,10 @@
 #define FAR (GROUP / NEAR)
 #define DEPTH (BATCH / COLUMNS)
 
-// dots(j, s) is the dot product of columns 0 and j of `a`, over chunk s of its rows. A work-item has
-// a share of COLUMNS columns, which all use the elements of column 0 that it loads.
+// dots(j, s) is the dot product of columns 0 and `skipped` + j of `a`, over chunk s of its rows. A
+// work-item has a share of COLUMNS columns, which all use the elements of column 0 that it loads.
 GROUP_KERNEL
-void column_dots(global const Scalar* restrict as, View a, int chunk,
+void column_dots(global const Scalar* restrict as, View a, int skipped, int chunk,
                  global Scalar* restrict dots, View d) {
   local Scalar shares[COLUMNS][FAR][NEAR + 1];
   const int id = get_local_id(0), near = id % NEAR, far = id / NEAR, down = a.row_stride == 1;
@@ -26,7 +26,7 @@ void column_dots(global const Scalar* restrict as, View a, int chunk,
   Scalar sums[COLUMNS];
 #pragma unroll
   for (int c = 0; c < COLUMNS; c++) {
-    y[c] = x + min(left + place + c * breadth, (int)a.cols - 1) * a.col_stride;
+    y[c] = x + min(skipped + left + place + c * breadth, (int)a.cols - 1) * a.col_stride;
     sums[c] = from_real(0);
   }
   for (int first = s * chunk + lane; first < end; first += DEPTH * lanes) {
@@ -48,7 +48,7 @@ void column_dots(global const Scalar* restrict as, View a, int chunk,
 #pragma unroll
   for (int c = 0; c < COLUMNS; c++) shares[c][far][near] = sums[c];
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int j = id; j < min(COLUMNS * breadth, (int)a.cols - left); j += GROUP) {
+  for (int j = id; j < min(COLUMNS * breadth, (int)a.cols - skipped - left); j += GROUP) {
     Scalar sum = from_real(0);
     if (down) {
 #pragma unroll
@@ -61,15 +61,10 @@ void column_dots(global const Scalar* restrict as, View a, int chunk,
   }
 }
 
-Scalar whole_dot(global const Scalar* dots, const View* d, int j) {
-  Scalar sum = from_real(0), parts[MOST_CHUNKS];
-#pragma unroll
-  for (int s = 0; s < MOST_CHUNKS; s++) {
-    parts[s] = s < d->cols ? dots[address(d, j, s)] : from_real(0);
-  }
-#pragma unroll
-  for (int s = 0; s < MOST_CHUNKS; s++) sum += parts[s];
-  return sum;
+// So many work-items share the chunks of each of the margin's dots.
+#define SHARES 4
+Scalar sum_of_shares(local const Scalar* first) {
+  return (first[0] + first[MARGIN]) + (first[2 * MARGIN] + first[3 * MARGIN]);
 }
 
 // Turns column 0 of `a` into a reflector, adds its effect to the `pending` updates in the margins,
@@ -77,22 +72,19 @@ Scalar whole_dot(global const Scalar* dots, const View* d, int j) {
 GROUP_KERNEL
 void eliminate_column(global Scalar* as, View a, int pending, global const Scalar* dots, View d,
                       global Real* betas, View beta, global Scalar* taus, View tau) {
-  local Scalar margin_tops[MARGIN], margin_dots[MARGIN], top_sums[GROUP], dot_sums[GROUP];
-  local Scalar squares;
+  // After the margin's dots come the squares of column 0.
+  local Scalar margin_tops[MARGIN], margin_dots[SHARES][MARGIN], top_sums[GROUP], dot_sums[GROUP];
   const int id = get_local_id(0), lane = id / NEAR, j = get_group_id(0) * NEAR + id % NEAR;
   const bool has_column = 0 < j && j < a.cols, has_row = 0 < j && j < a.rows;
   const Scalar alpha = as[a.offset];
   const Scalar below = lane == 0 && has_row ? as[address(&a, j, 0)] : from_real(0);
   Scalar top = lane == 0 && has_column ? as[address(&a, 0, j)] : from_real(0);
-  Scalar tail_dot = lane == FAR - 1 && has_column ? whole_dot(dots, &d, j) : from_real(0);
-  for (int k = id; k <= pending; k += GROUP) {
-    const Scalar sum = whole_dot(dots, &d, k < pending ? a.cols + k : 0);
-    if (k == pending) {
-      squares = sum;
-    } else {
-      margin_dots[k] = sum;
-      margin_tops[k] = as[address(&a, 0, a.cols + k)];
-    }
+  Scalar tail_dot = has_column ? sum_of_chunks(dots, &d, j, lane, FAR) : from_real(0);
+  for (int e = id; e < SHARES * MARGIN; e += GROUP) {
+    const int k = e % MARGIN, share = e / MARGIN;
+    if (k > pending) continue;
+    if (k < pending && share == 0) margin_tops[k] = as[address(&a, 0, a.cols + k)];
+    margin_dots[share][k] = sum_of_chunks(dots, &d, k < pending ? a.cols + k : 0, share, SHARES);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -108,7 +100,7 @@ void eliminate_column(global Scalar* as, View a, int pending, global const Scala
     for (int b = 0; b < BATCH; b++) {
       const int k = min(first + b * FAR, pending - 1);
       top -= times(margin_tops[k], ws[b]);
-      tail_dot -= times(margin_dots[k], ws[b]);
+      tail_dot -= times(sum_of_shares(margin_dots[0] + k), ws[b]);
     }
   }
   top_sums[id] = top;
@@ -120,13 +112,9 @@ void eliminate_column(global Scalar* as, View a, int pending, global const Scala
     tail_dot += dot_sums[id + other * NEAR];
   }
 
-  // The matrix has a norm of 1 or more, so what is too small to be squared is far below its errors.
-  const bool has_tail = real_part(squares) >= LEAST_SQUARES_SUM;
-  const bool is_tiny = !has_tail && abs1(alpha) < LEAST_SQUARES_SUM;
-  const Reflector h =
-      reflector(is_tiny ? from_real(0) : alpha, has_tail ? sqrt(real_part(squares)) : 0);
+  const Reflector h = step_reflector(alpha, real_part(sum_of_shares(margin_dots[0] + pending)));
   if (has_column) {
-    const Scalar w = times(conjugate(h.tau), top + times(conjugate(h.scale), tail_dot));
+    const Scalar w = update_of_column(&h, top, tail_dot);
     as[address(&a, a.rows + pending, j)] = w;
     as[address(&a, 0, j)] = top - w;
   }
@@ -139,4 +127,14 @@ void eliminate_column(global Scalar* as, View a, int pending, global const Scala
     betas[beta.offset] = h.beta;
     taus[tau.offset] = h.tau;
   }
+}
+
+// Ends a panel of one column, whose two steps began at the corner of `a`: A = A - V W, and column 0
+// gets its reflector.
+GROUP_KERNEL void update_after_column(global Scalar* as, View a) {
+  const int i = 1 + get_global_id(0), j = get_group_id(1);
+  if (i >= a.rows || j == 1) return;
+  global Scalar* x = as + address(&a, i, j);
+  global const Scalar *v = as + address(&a, i, a.cols), *w = as + address(&a, a.rows, j);
+  *x = j == 0 ? v[0] : *x - times(v[0], w[0]) - times(v[a.col_stride], w[1]);
 }

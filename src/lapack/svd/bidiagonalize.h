@@ -10,36 +10,39 @@
 //     W
 //
 // so that they are transposed with it, and one kernel's products with A take them in.
+//
+// The device's memory sets the pace, since each step reads all that is left. But a step from the
+// left settles each element of the first row from its own column alone. A work-group that holds
+// whole columns can therefore go on to the next step's products, and two steps read A once (Howell
+// and others, 2008).
 #pragma once
 
-#include "runtime/job.h"
+#include "lapack/device_matrices.h"
 
 namespace ferryblas::lapack {
 
 template <class T>
-runtime::Resident<T> every_other_row(const runtime::Resident<T>& a, Index first) {
+Resident<T> every_other_row(const Resident<T>& a, Index first) {
   return {a.address(first, 0), (a.rows - first + 1) / 2, a.cols, 2 * a.row_stride, a.col_stride};
 }
 
 template <class T>
 struct Bidiagonal {
-  runtime::DeviceMatrix<T> array;
-  runtime::Resident<T> a;            // the array without its margins, which keeps the reflectors
-  runtime::DeviceMatrix<Real<T>> b;  // one element from each step: B(0, 0), B(0, 1), B(1, 1), ...
-  runtime::DeviceMatrix<T> tau;      // the same
+  DeviceMatrix<T> array;
+  Resident<T> a;            // the array without its margins, which keeps the reflectors
+  DeviceMatrix<Real<T>> b;  // one element from each step: B(0, 0), B(0, 1), B(1, 1), ...
+  DeviceMatrix<T> tau;      // the same
 
-  runtime::Resident<T> q_vectors() const { return a; }
-  runtime::Resident<T> q_tau() const { return every_other_row(tau, 0); }
+  Resident<T> q_vectors() const { return a; }
+  Resident<T> q_tau() const { return every_other_row(tau, 0); }
 
   // P leaves the first row alone, and these act on the others.
-  runtime::Resident<T> p_vectors() const {
-    return a.block({0, a.cols - 1}, {1, a.cols}).transposed();
-  }
-  runtime::Resident<T> p_tau() const { return every_other_row(tau, 1); }
+  Resident<T> p_vectors() const { return a.block({0, a.cols - 1}, {1, a.cols}).transposed(); }
+  Resident<T> p_tau() const { return every_other_row(tau, 1); }
 };
 
 // The largest element of `from` is about 1.
 template <class T>
-Bidiagonal<T> bidiagonalize(runtime::Job& job, const runtime::Resident<T>& from);
+Bidiagonal<T> bidiagonalize(Job& job, const Resident<T>& from);
 
 }  // namespace ferryblas::lapack

@@ -1,22 +1,22 @@
-#include "lapack/orthogonal.h"
 #include "lapack/self_check.h"
+#include "lapack/svd/drivers.h"
 
 namespace ferryblas::lapack::self_check {
 namespace {
 
-// Half of its singular values are zero, and their vectors take a way of their own.
+// The matrix is wide, which takes kernels of its own, and has zero singular values, which deflate.
 template <class T>
 double svd_error(Index order) {
-  const Index rows = std::min<Index>(order, 171);
-  const Index cols = std::min<Index>(order, 141);
-  Array<T> a(rows, cols);
+  const Index rows = std::min<Index>(order, 141);
+  const Index cols = std::min<Index>(order, 171);
+  Array<T> a(rows, cols, 4);  // so that it is scaled
   std::fill(a.elements.begin() + rows * (cols / 2), a.elements.end(), T{0});
-  const Array<T> u(rows, cols);
-  const Array<T> vh(cols, cols);
-  const Array<Real<T>> values(cols, 1);
-  const Array<Real<T>> values_alone(cols, 1);
-  gesvd<T>(a, values, u, vh);
-  gesvd<T>(a, values_alone, {}, {});
+  const Array<T> u(rows, rows);
+  const Array<T> vh(rows, cols);
+  const Array<Real<T>> values(rows, 1);
+  const Array<Real<T>> values_alone(rows, 1);
+  gesvd<T>(HostSvd::divide_and_conquer, a, values, u, vh);
+  gesvd<T>(HostSvd::divide_and_conquer, a, values_alone, {}, {});
   return worse(orthogonal_error(dense(u), diagonal(values) * dense(vh), dense(a)),
                error(dense(values_alone), dense(values)));
 }

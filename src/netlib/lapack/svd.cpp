@@ -1,9 +1,8 @@
-// QR, least squares and the SVD.
-#include "lapack/orthogonal.h"
-
+// The SVD, and least squares at any rank.
 #include <bit>
 
 #include "lapack/svd/cost.h"
+#include "lapack/svd/drivers.h"
 #include "netlib/lapack/export.h"
 
 namespace ferryblas::netlib {
@@ -27,12 +26,6 @@ constexpr Index count(Vectors f, Index length, Index values) {
   return f == Vectors::all ? length : values;
 }
 
-// Real routines take only T for the adjoint, and complex ones only C.
-template <class T>
-constexpr bool is_none_or_adjoint(Trans f) {
-  return f == Trans::none || f == (is_complex<T> ? Trans::adjoint : Trans::transpose);
-}
-
 // Netlib's least workspace for an SVD depends on which of its many paths a shape takes. None takes
 // less than this, and the host refuses what is too little for its own.
 constexpr Index svd_workspace(Index m, Index n) { return 2 * std::min(m, n); }
@@ -47,89 +40,17 @@ constexpr Index tree_reals(Index k) {
   return k <= 0 ? 0 : (10 + 2 * leaf + 8 * tree_levels(k)) * k + (leaf + 1) * (leaf + 1);
 }
 
+// LAPACK destroys A, and SciPy's tests take that as the sign that it was not copied. Bringing the
+// reflectors back would cost a transfer, so the singular values stand in for them.
 template <class T>
-void geqrf(LapackCall& call, In<Index> m, In<Index> n, T* a, In<Index> lda, T* tau, T* work,
-           In<Index> lwork) {
-  call.require(m, m >= 0);
-  call.require(n, n >= 0);
-  call.require(lda, spans(lda, m));
-  call.workspace(work, lwork, m > 0 ? n : 1);
-  if (call.is_settled() || m == 0 || n == 0) return;
-  call.dispatch<T>(
-      {m, n}, [&] { return transfer(m * n, m * n) + qr(m, n); },
-      [&] { lapack::geqrf(dense(a, m, n, lda), vector(tau, std::min(m, n), 1)); });
+void overwrite_diagonal(T* a, Index lda, const Real<T>* s, Index count) {
+  for (Index i = 0; i < count; ++i) a[i + i * lda] = s[i];
 }
 
 template <class T>
-void orgqr(LapackCall& call, In<Index> m, In<Index> n, In<Index> k, T* a, In<Index> lda,
-           const T* tau, T* work, In<Index> lwork) {
-  call.require(m, m >= 0);
-  call.require(n, 0 <= n && n <= m);
-  call.require(k, 0 <= k && k <= n);
-  call.require(lda, spans(lda, m));
-  call.workspace(work, lwork, n);
-  if (call.is_settled() || n == 0) return;
-  call.dispatch<T>(
-      {m, n, k}, [&] { return transfer(m * k - triangle(k), m * n) + forming_q(m, n, k); },
-      [&] { lapack::orgqr(dense(a, m, n, lda), vector(tau, k, 1)); });
-}
-
-template <class T>
-void ormqr(LapackCall& call, In<Side> side, In<Trans> trans, In<Index> m, In<Index> n, In<Index> k,
-           const T* a, In<Index> lda, const T* tau, T* c, In<Index> ldc, T* work, In<Index> lwork) {
-  const bool is_left = side == Side::left;
-  const Index order = is_left ? m : n, others = is_left ? n : m;
-  call.require(side, valid(side));
-  call.require(trans, is_none_or_adjoint<T>(trans));
-  call.require(m, m >= 0);
-  call.require(n, n >= 0);
-  call.require(k, 0 <= k && k <= order);
-  call.require(lda, spans(lda, order));
-  call.require(ldc, spans(ldc, m));
-  call.workspace(work, lwork, others);
-  if (call.is_settled() || m == 0 || n == 0 || k == 0) return;
-  call.dispatch<T>(
-      {m, n, k},
-      [&] {
-        return transfer(order * k - triangle(k) + m * n, m * n) + reflection(order, others, k);
-      },
-      [&] {
-        const Matrix<T> target = dense(c, m, n, ldc);
-        lapack::ormqr(transposes(trans) == is_left, conjugates(trans), dense(a, order, k, lda),
-                      vector(tau, k, 1), is_left ? target : target.transposed());
-      });
-}
-
-template <class T>
-void gels(LapackCall& call, In<Trans> trans, In<Index> m, In<Index> n, In<Index> nrhs, T* a,
-          In<Index> lda, T* b, In<Index> ldb, T* work, In<Index> lwork) {
-  const Index shorter = std::min(m, n), longer = std::max(m, n);
-  call.require(trans, is_none_or_adjoint<T>(trans));
-  call.require(m, m >= 0);
-  call.require(n, n >= 0);
-  call.require(nrhs, nrhs >= 0);
-  call.require(lda, spans(lda, m));
-  call.require(ldb, spans(ldb, longer));
-  call.workspace(work, lwork, shorter + std::max(shorter, nrhs));
-  if (call.is_settled() || nrhs == 0) return;
-  if (shorter == 0) {
-    for (Index j = 0; j < nrhs; ++j) std::fill_n(b + j * ldb, longer, T{0});
-    return;
-  }
-  const auto effort = [&] {
-    const Index both = m * n + longer * nrhs;
-    return transfer(both, both) + qr(longer, shorter) + reflection(longer, nrhs, shorter) +
-           substitution(shorter, nrhs);
-  };
-  call.dispatch<T>({m, n, nrhs}, effort, [&] {
-    return lapack::gels(transposes(trans), dense(a, m, n, lda), dense(b, longer, nrhs, ldb));
-  });
-}
-
-template <class T>
-void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, const T* a, In<Index> lda,
-           T* b, In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank, T* work,
-           In<Index> lwork, Integers iwork) {
+void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda, T* b,
+           In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank, T* work, In<Index> lwork,
+           Integers iwork) {
   const Index shorter = std::min(m, n), longer = std::max(m, n);
   call.require(m, m >= 0);
   call.require(n, n >= 0);
@@ -145,19 +66,20 @@ void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, const T* 
       [&] { return transfer(m * (n + nrhs), longer * nrhs) + least_squares_by_svd(m, n, nrhs); },
       [&] {
         Index found = 0;
-        const Elements elements = lapack::gelsd(dense(a, m, n, lda), dense(b, longer, nrhs, ldb),
-                                                rcond, vector(s, shorter, 1), found);
+        const Elements elements = lapack::gelsd<T>(dense(a, m, n, lda), dense(b, longer, nrhs, ldb),
+                                                   rcond, vector(s, shorter, 1), found);
         rank.set(0, found);
+        overwrite_diagonal(a, lda, s, shorter);
         return elements == Elements::finite ? 0 : 1;
       });
 }
 
 template <class T>
-void complex_gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, const T* a,
-                   In<Index> lda, T* b, In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank,
-                   T* work, In<Index> lwork, Real<T>* rwork, Integers iwork) {
-  gelsd(call, m, n, nrhs, a, lda, b, ldb, s, rcond, rank, work, lwork, iwork);
+void complex_gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda,
+                   T* b, In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank, T* work,
+                   In<Index> lwork, Real<T>* rwork, Integers iwork) {
   call.workspace(rwork, tree_reals(std::min(m, n)) + (3 * leaf + 2) * nrhs + n * (1 + nrhs));
+  gelsd(call, m, n, nrhs, a, lda, b, ldb, s, rcond, rank, work, lwork, iwork);
 }
 
 // What gesvd and gesdd share, from their third and second arguments on.
@@ -179,9 +101,10 @@ void decompose(LapackCall& call, HostSvd host, Vectors left, Vectors right, In<I
       [&] { return transfer(m * n, m * u_cols + vt_rows * n) + svd(host, m, n, u_cols, vt_rows); },
       [&] {
         const Elements elements = lapack::gesvd<T>(
-            dense(a, m, n, lda), vector(s, values, 1),
+            host, dense(a, m, n, lda), vector(s, values, 1),
             has_own_array(left) ? dense(u, m, u_cols, ldu) : dense(a, m, u_cols, lda),
             has_own_array(right) ? dense(vt, vt_rows, n, ldvt) : dense(a, vt_rows, n, lda));
+        if (left != Vectors::in_a && right != Vectors::in_a) overwrite_diagonal(a, lda, s, values);
         // Netlib's gesdd blames a NaN on its fourth argument, without a call of xerbla.
         if (elements == Elements::some_nan && host == HostSvd::divide_and_conquer) return -4;
         return elements == Elements::finite ? 0 : 1;
@@ -218,12 +141,6 @@ constexpr auto complex_gesdd = gesdd<T, void*>;
 
 }  // namespace
 
-FERRYBLAS_LAPACK(geqrf)
-FERRYBLAS_LAPACK_REAL(orgqr, orgqr)
-FERRYBLAS_LAPACK_COMPLEX(ungqr, orgqr)
-FERRYBLAS_LAPACK_REAL(ormqr, ormqr)
-FERRYBLAS_LAPACK_COMPLEX(unmqr, ormqr)
-FERRYBLAS_LAPACK(gels)
 FERRYBLAS_LAPACK_REAL(gelsd, gelsd)
 FERRYBLAS_LAPACK_COMPLEX(gelsd, complex_gelsd)
 FERRYBLAS_LAPACK_REAL(gesvd, gesvd)
