@@ -184,18 +184,7 @@ void Stedc<R>::multiply_halves(Index depth, const Resident<R>& u, const Resident
               largest_small_merge, std::int32_t{depth == 0}, q_, u, z);
 }
 
-template <class R>
-void stedc(Job& job, const Resident<R>& d, const Resident<R>& e, Range wanted,
-           const Resident<R>& z) {
-  Stedc<R> solver(job, {job.read(d), job.read(e)}, true);
-  solver.form_vectors(wanted, z);
-}
-
-#define INSTANTIATE(R)     \
-  template class Stedc<R>; \
-  template void stedc(Job&, const Resident<R>&, const Resident<R>&, Range, const Resident<R>&);
-INSTANTIATE(float)
-INSTANTIATE(double)
-#undef INSTANTIATE
+template class Stedc<float>;
+template class Stedc<double>;
 
 }  // namespace ferryblas::lapack

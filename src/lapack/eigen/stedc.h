@@ -2,8 +2,8 @@
 // steps of LAPACK's stedc wherever they decide a sign or the order of equal values.
 #pragma once
 
+#include "lapack/device_matrices.h"
 #include "lapack/eigen/tridiagonal.h"
-#include "lapack/real_parts.h"
 
 namespace ferryblas::lapack {
 
@@ -38,10 +38,5 @@ class Stedc {
   std::vector<R> values_;
   std::vector<std::int32_t> places_;  // of each value, when each block was sorted on its own
 };
-
-// Sets the columns of `z` to the eigenvectors `wanted`, of a diagonal and a subdiagonal.
-template <class R>
-void stedc(Job& job, const Resident<R>& d, const Resident<R>& e, Range wanted,
-           const Resident<R>& z);
 
 }  // namespace ferryblas::lapack
