@@ -15,7 +15,6 @@ LIBC = ctypes.CDLL(None)
 
 TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128}
 SCHEMES = ["{}_", "scipy_{}_", "{}_64_", "scipy_{}_64_"]
-FAMILIES = SCHEMES
 
 # A signalling NaN in either precision: it spoils what it reaches, and adding zero changes it.
 CANARY = np.uint32(0x7FA0_0001), np.uint64(0x7FF4_0000_7FA0_0001)

@@ -6,10 +6,6 @@ from family import drawn_arguments
 from scipy import linalg
 
 
-def check(function):
-    return function
-
-
 def precise(a):
     return a.astype(np.result_type(a, np.float64))
 
