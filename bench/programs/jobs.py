@@ -23,19 +23,11 @@ Record = dict[str, Any]
 TOLERANCE = 1e-6
 CACHE_VARIABLES = ["XDG_CACHE_HOME", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
 
-# The states in which a job can meet ferryblas. Its first run earns the next ones their head start.
+# The states in which a job can meet ferryblas. In both, the whole opening is timed.
 STATES = {
-    "empty": "no kernels, rates or head start are kept",
-    "first": "the kernels are on disk, and the command is new",
-    "again": "the command has run before",
+    "empty": "no kernels or rates are kept",
+    "cached": "the kernels are on disk",
 }
-
-BUILD_KERNELS = """
-import numpy as np
-a = np.eye(300) + 1
-for call in np.linalg.inv, np.linalg.cholesky, np.linalg.qr, np.linalg.eigh, np.linalg.svd:
-    call(a @ a)
-"""
 
 
 def run_once(name: str, state: str, options: argparse.Namespace) -> Record:
@@ -58,9 +50,9 @@ def difference(answer: list[list[float]], expected: list[list[float]]) -> float:
 
 def run_job(name: str, options: argparse.Namespace) -> Record:
     """The states take turns, since the machine drifts."""
-    runs = {"first": [run_once(name, "first", options)]}
+    runs: dict[str, list[Record]] = {}
     for _ in range(options.repeats):
-        for state in ["alone", "again", *["empty"] * options.empty_cache]:
+        for state in ["alone", "cached", *["empty"] * options.empty_cache]:
             runs.setdefault(state, []).append(run_once(name, state, options))
     everything = [run for some in runs.values() for run in some]
     expected = runs["alone"][0]["answer"]
@@ -72,7 +64,7 @@ def run_job(name: str, options: argparse.Namespace) -> Record:
     }
 
 
-def gain(record: Record, state: str = "again", span: str = "seconds") -> float:
+def gain(record: Record, state: str = "cached", span: str = "seconds") -> float:
     times = record[span]
     return float(statistics.median(times["alone"]) / statistics.median(times.get(state, [nan])))
 
@@ -82,7 +74,7 @@ def gains(record: Record) -> list[float]:
 
 
 def row(name: str, record: Record) -> str:
-    times = [statistics.median(record["seconds"][state]) for state in ("alone", "again")]
+    times = [statistics.median(record["seconds"][state]) for state in ("alone", "cached")]
     figures = "".join(f"{figure:8.2f}" for figure in times + gains(record))
     verdict = "" if record["error"] <= TOLERANCE else " WRONG"
     return f"{name:<20}{figures}{record['error']:10.1e}{verdict}  {record['device'] or '-'}"
@@ -94,7 +86,7 @@ def compare(options: argparse.Namespace) -> bool:
     for state, meaning in STATES.items():
         print(f"  {state}: {meaning}")
     print("  process: the same, from its start to its exit")
-    columns = "".join(f"{title:>8}" for title in ["alone", "again", *STATES, "process"])
+    columns = "".join(f"{title:>8}" for title in ["alone", "with us", *STATES, "process"])
     print(f"{'job':<20}{columns}{'error':>10}  opened", flush=True)
     records: dict[str, Record] = {}
     for name in options.jobs:
@@ -119,19 +111,16 @@ def plot(results: Path, picture: Path) -> None:
     figure = Figure(figsize=(8, 1.2 + 0.27 * len(names)), layout="constrained")
     axes = figure.subplots()
     labels = [name.replace("_", " ") for name in names]
-    again, first = ([gain(records[name], state) for name in names] for state in ("again", "first"))
-    axes.barh(labels, again, color="#d55e00", label="A repeated run, which opens the GPU early")
-    axes.plot(first, labels, "k|", markersize=11, label="The first run, with the whole opening")
-    for label, figure_of_bar in zip(labels, again, strict=True):
-        axes.annotate(f" {figure_of_bar:.1f}", (0, label), va="center", color="white")
-    axes.legend(loc="lower right", frameon=False)
+    bars = [gain(records[name]) for name in names]
+    axes.barh(labels, bars, color="#d55e00")
+    for label, bar in zip(labels, bars, strict=True):
+        axes.annotate(f" {bar:.1f}", (0, label), va="center", color="white")
     axes.axvline(1, color="#777777", linewidth=1)
     axes.margins(x=0.06, y=0.01)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_xlabel("Times faster under ferryblas run, after the imports and the making of data")
     device = max(record["device"] for record in records.values()) or "no device"
-    means = "{:.1f} repeated, {:.1f} first".format(*map(statistics.geometric_mean, (again, first)))
-    axes.set_title(f"Programs on {device}: geometric mean {means}")
+    axes.set_title(f"Programs on {device}: geometric mean {statistics.geometric_mean(bars):.1f}")
     figure.savefig(picture, dpi=110)
 
 
@@ -141,7 +130,7 @@ def main() -> None:
     add = parser.add_argument
     add("--jobs", nargs="+", choices=job_list.JOBS, default=list(job_list.JOBS))
     add("--launcher", type=Path, default=built, help="the ferryblas command")
-    add("--repeats", type=int, default=3, help="runs in each state but the first (default: 3)")
+    add("--repeats", type=int, default=3, help="runs in each state (default: 3)")
     add("--empty-cache", action="store_true", help="also time runs that find no cache")
     add("--scale", type=float, default=1.0, help="of the extents, such as 0.02 for a quick try")
     add("--log", action="store_true", help="show each run's summary, which slows small calls")
@@ -157,8 +146,8 @@ def main() -> None:
     options.launcher = options.launcher.absolute()
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache
-        on_device = [options.launcher, "run", "--mode", "device", "--"]
-        subprocess.run([*on_device, sys.executable, "-c", BUILD_KERNELS], check=True)
+        check = [options.launcher, "check", "--types", "d"]
+        subprocess.run(check, check=True, stdout=subprocess.DEVNULL)
         sys.exit(0 if compare(options) else 1)
 
 

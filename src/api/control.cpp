@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "host/installed.h"
+#include "interpose/services.h"
 #include "process/untouched.h"
-#include "route/call.h"
-#include "route/device_state.h"
-#include "route/log.h"
-#include "route/report.h"
+#include "route/cold_start.h"
+#include "stats/counters.h"
 #include "stream/stream.h"
 
 #pragma GCC visibility push(default)
@@ -26,6 +26,24 @@ int complain(std::string_view message) {
   return -1;
 }
 
+void open_device(Type type) {
+  route::claim_device_or_throw();
+  const host::Library* library = host::default_blas();
+  if (library != nullptr && route::DeviceState::current().may_have_gpu())
+    route::ColdStart::of(*library, type).measure_now();
+  route::prepare_device(type);
+}
+
+// Runs after the program's own exit handlers, so that their calls are in the summary.
+[[gnu::destructor]] void close_ledger() {
+  const std::vector<interpose::Service> services = interpose::services();
+  if ((!stats::has_ledger() && services.empty()) || settings().log != Log::summary) return;
+  std::string hosts;
+  for (const interpose::Service& service : services) hosts += service.line();
+  stats::note_device(route::device_name(), stream::kernel_launches());
+  stats::close_ledger(hosts);
+}
+
 }  // namespace
 
 int ferryblas_set(const char* name, const char* value) {
@@ -40,30 +58,24 @@ int ferryblas_get(const char* name, char* value, size_t size) {
 
 ferryblas_counts ferryblas_count(const char* routine, ferryblas_route taken) {
   const std::string wanted = lower_case(trimmed(or_empty(routine)));
-  ferryblas_counts total{};
-  for (const auto* known = stats::Routine::first(); known != nullptr; known = known->next()) {
-    if (routine != nullptr && wanted != known->name()) continue;
-    const stats::Counts counts =
-        known->counts(taken == FERRYBLAS_ROUTE_HOST ? stats::Route::host : stats::Route::device);
-    total.calls += counts.calls;
-    total.nanoseconds += counts.nanoseconds;
-    total.operations += counts.operations;
-  }
-  return total;
+  const stats::Routine* known = stats::Routine::first();
+  while (known != nullptr && wanted != known->name()) known = known->next();
+  if (routine != nullptr && known == nullptr) return {};
+  const stats::Counts counts = stats::counts_of(
+      known, taken == FERRYBLAS_ROUTE_HOST ? stats::Route::host : stats::Route::device);
+  return {counts.calls, counts.nanoseconds, counts.operations};
 }
 
 uint64_t ferryblas_kernel_launches() { return stream::kernel_launches() - launches_at_reset; }
 
 void ferryblas_reset_counts() {
   launches_at_reset = stream::kernel_launches();
-  for (auto* known = stats::Routine::first(); known != nullptr; known = known->next()) {
-    known->reset_counts();
-  }
-  route::reset_summary();
+  stats::reset_counts();
 }
 
 int ferryblas_open_device(const char* types) {
   const ErrnoGuard errno_guard;
+  const CancelGuard cancel_guard;
   const FloatingPointGuard floating_point_guard;
   const std::string letters = lower_case(trimmed(or_empty(types)));
   if (letters.empty() || letters.find_first_not_of("sdcz") != letters.npos) {
@@ -71,7 +83,7 @@ int ferryblas_open_device(const char* types) {
   }
   try {
     for (const Type type : {Type::d, Type::z, Type::s, Type::c}) {
-      if (letters.find(letter(type)) != letters.npos) route::open_device(type);
+      if (letters.find(letter(type)) != letters.npos) open_device(type);
     }
   } catch (const std::exception& failure) {
     return complain(failure.what());

@@ -1,11 +1,8 @@
 // Learning that a module has been loaded, before any of its code has run.
 #include "interpose/slots.h"
-#include "route/head_start.h"
 
 // The start-up code of every shared object calls this function if the process has one, ahead of the
 // object's constructors. It is there for gprof, and a program built for that has its own.
 extern "C" __attribute__((visibility("default"))) void __gmon_start__() {
-  const bool brings_a_caller =
-      ferryblas::interpose::take_over_new_slots(__builtin_return_address(0));
-  ferryblas::route::head_start::note_load(brings_a_caller);
+  ferryblas::interpose::take_over_new_slots(__builtin_return_address(0));
 }

@@ -14,12 +14,11 @@
 #include "interpose/slots.h"
 #include "process/image.h"
 #include "process/untouched.h"
-#include "route/device_state.h"
-#include "route/report.h"
+#include "route/cold_start.h"
 #include "runtime/context.h"
-#include "stats/routine.h"
+#include "stats/counters.h"
 
-namespace ferryblas::netlib {
+namespace ferryblas::api {
 namespace {
 
 using Fields = std::initializer_list<std::string>;
@@ -35,7 +34,7 @@ void send_routines(Receiver receiver) {
   for (const auto* routine = stats::Routine::first(); routine != nullptr;
        routine = routine->next()) {
     for (const stats::Route taken : {stats::Route::host, stats::Route::device}) {
-      const stats::Counts counts = routine->counts(taken);
+      const stats::Counts counts = stats::counts_of(routine, taken);
       if (counts.calls == 0) continue;
       send(receiver, {routine->name(), taken == stats::Route::host ? "host" : "device",
                       std::to_string(counts.calls), std::to_string(counts.nanoseconds),
@@ -124,4 +123,4 @@ extern "C" void ferryblas_python_note_load(const void* starting) {
 
 #pragma GCC visibility pop
 
-}  // namespace ferryblas::netlib
+}  // namespace ferryblas::api

@@ -23,7 +23,7 @@ inline constexpr Tool check_tool{"check", "Test every kernel on the device, and 
 inline constexpr std::array tools{info_tool, check_tool, tune_tool};
 
 // Each gives its subcommand options and a callback, which throws if it fails.
-void define_info(CLI::App& command, bool nvidia_is_unregistered);
+void define_info(CLI::App& command);
 void define_check(CLI::App& command);
 void define_tune(CLI::App& command);
 

@@ -7,11 +7,13 @@
 
 #include "cli/commands.h"
 #include "cli/hosts.h"
-#include "cli/nvidia.h"
 #include "core/settings.h"
 #include "device/opening.h"
 #include "ferryblas_error.h"
-#include "route/report.h"
+#include "host/installed.h"
+#include "lapack/cholesky/cost.h"
+#include "lapack/lu/cost.h"
+#include "route/cold_start.h"
 #include "stream/stream.h"
 
 namespace ferryblas::cli {
@@ -45,7 +47,7 @@ void print_catalog(std::size_t chosen) {
 }
 
 void print_host_blas() {
-  if (const host::Library* blas = route::host_blas()) {
+  if (const host::Library* blas = host::default_blas()) {
     std::printf("Host BLAS: %s (%s; threads: %td), for a module that has none of its own\n",
                 blas->path.c_str(), blas->kind.c_str(), blas->threads());
   } else {
@@ -53,22 +55,46 @@ void print_host_blas() {
   }
 }
 
+route::CallCost cost_of_square(Type type, Index n, lapack::SquareCost solver) {
+  if (solver != nullptr) return route::cost_of(type, solver(n));
+  return with_type(type, [&]<class T>(T zero) {
+    return route::cost_of(
+        Product<T>{T{1}, {nullptr, n, n}, {nullptr, n, n}, zero, {nullptr, n, n}});
+  });
+}
+
+// Measures both routes, and gives the order from which auto expects the GPU to win every square
+// gemm, or call of `solver`, up to 16384. Nothing if it loses there.
+std::optional<Index> order_from_which_gpu_wins(Type type, lapack::SquareCost solver) {
+  route::claim_device_or_throw();
+  route::ColdStart& cold_start = route::ColdStart::of(*host::default_blas(), type);
+  if (!cold_start.measure_now()) throw Error("the GPU did not open");
+  const route::MachineRates rates = cold_start.rates();
+  std::optional<Index> order;
+  for (Index n = 16384; rates.has_gpu() && !route::is_small({n, n, n}, type); n -= 32) {
+    const route::CallCost cost = cost_of_square(type, n, solver);
+    if (device_seconds(cost, rates) >= host_seconds(cost, rates)) break;
+    order = n;
+  }
+  return order;
+}
+
 // Which square products, or calls of `solver`, go to the device once it is open.
-std::string device_takes(Type type, route::SquareCost solver = nullptr) {
+std::string device_takes(Type type, lapack::SquareCost solver = nullptr) {
   if (settings().mode == Mode::host) return "none (mode is host)";
   if (settings().mode == Mode::device) return "all (mode is device)";
-  if (route::host_blas() == nullptr) return "all (no host BLAS)";
+  if (host::default_blas() == nullptr) return "all (no host BLAS)";
   if (solver != nullptr &&
       host::default_lapack_routine(host::SymbolScheme::plain, "dgetrf_") == nullptr) {
     return "all (no host LAPACK)";
   }
   if (!device::chosen(is_double(type)).is_gpu) return "none (not a GPU)";
-  const auto order = route::order_from_which_gpu_wins(type, solver);
+  const auto order = order_from_which_gpu_wins(type, solver);
   return order ? "n >= " + std::to_string(*order) : "none (host is faster)";
 }
 
 void print_routines() {
-  constexpr std::pair<const char*, route::SquareCost> solvers[] = {
+  constexpr std::pair<const char*, lapack::SquareCost> solvers[] = {
       {"getrf", [](Index n) { return lapack::cost::lu(n, n); }}, {"potrf", lapack::cost::cholesky}};
   std::printf("\n  %-7s  %-22s %s\n", "routine", "the device takes", "kernel");
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
@@ -76,8 +102,8 @@ void print_routines() {
       const std::string sizes = device_takes(type);
       const std::string kernel = stream::kernel_in_use(type);
       std::printf("  %cgemm    %-22s %s\n", letter(type), sizes.c_str(), kernel.c_str());
-      for (const auto& [routine, effort] : solvers) {
-        std::printf("  %c%-7s %s\n", letter(type), routine, device_takes(type, effort).c_str());
+      for (const auto& [routine, cost] : solvers) {
+        std::printf("  %c%-7s %s\n", letter(type), routine, device_takes(type, cost).c_str());
       }
     } catch (const Error& error) {
       std::printf("  %cgemm    %s\n", letter(type), error.what());
@@ -85,23 +111,16 @@ void print_routines() {
   }
 }
 
-void print_nvidia_advice(bool unregistered) {
+void print_nvidia_advice() {
   const bool works = std::ranges::any_of(
       device::catalog(), [](const auto& device) { return device.nvidia_architecture != 0; });
   std::error_code unreadable;
-  if (unregistered) {
-    std::printf(
-        "\nNVIDIA's OpenCL driver is installed but not registered. The ferryblas command makes up "
-        "for that,\nbut a program that links or preloads the library will not see it until you "
-        "run\n  sudo mkdir -p /etc/OpenCL/vendors\n  echo %s | sudo tee "
-        "/etc/OpenCL/vendors/nvidia.icd\n",
-        nvidia_driver);
-  } else if (!works && std::filesystem::exists("/dev/nvidiactl", unreadable)) {
+  if (!works && std::filesystem::exists("/dev/nvidiactl", unreadable)) {
     std::printf(
         "\nThis machine has an NVIDIA GPU that OpenCL does not show. Install the package that "
         "holds\n%s, or start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,\nand "
         "check that CUDA_VISIBLE_DEVICES and OCL_ICD_VENDORS do not hide it.\n",
-        nvidia_driver);
+        device::nvidia_driver);
   }
 }
 
@@ -122,13 +141,13 @@ bool print_devices() {
     std::printf("Chosen: none (%s)\n", error.what());
     return false;
   }
-  const device::Choice choice = device::choose(/*needs_double=*/false);
+  const device::Selection choice = device::choose(/*needs_double=*/false);
   print_catalog(choice.index);
   std::printf("Chosen: %zu (%s)\n", choice.index, choice.reason.c_str());
   return true;
 }
 
-void define_info(CLI::App& command, bool nvidia_is_unregistered) {
+void define_info(CLI::App& command) {
   const auto* files =
       command
           .add_option("FILE", "Programs or libraries: say only which host BLAS would serve each")
@@ -142,7 +161,7 @@ void define_info(CLI::App& command, bool nvidia_is_unregistered) {
     const bool has_device = print_devices();
     print_host_blas();
     if (has_device) print_routines();
-    print_nvidia_advice(nvidia_is_unregistered);
+    print_nvidia_advice();
   });
 }
 

@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     return *app.add_subcommand(tool.name, tool.description);
   };
   try {
-    define_info(subcommand(info_tool), false);
+    define_info(subcommand(info_tool));
     define_check(subcommand(check_tool));
     define_tune(subcommand(tune_tool));
     app.parse(argc, argv);

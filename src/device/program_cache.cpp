@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t largest_entry = std::size_t{256} << 20;
 
+constinit thread_local bool is_cached_only = false;
+
+std::filesystem::path programs_folder() { return cache_folder() / "programs"; }
+
 std::string digest(std::string_view bytes) {
   return std::to_string(std::hash<std::string_view>{}(bytes));
 }
@@ -62,18 +66,29 @@ std::string binary_of(cl_program program) {
 
 Handle<cl_program> build_or_load(cl_context context, const Description& device,
                                  const std::string& source, const std::string& options) {
+  const bool may_compile = !is_cached_only;  // the driver runs on another thread
   return in_driver_scope([&] {
     const std::string key = digest(device.platform + '\n' + device.name + '\n' + device.driver +
                                    '\n' + options + source);
-    const auto path = cache_folder() / "programs" / key;
+    const auto path = programs_folder() / key;
     if (const auto entry = read_private_file(path, largest_entry)) {
       if (auto program = load(context, device.id, key, *entry, options)) return program;
     }
+    if (!may_compile) throw NotCached();
     auto program = build(context, device.id, source, options);
     const std::string binary = binary_of(program.get());
     if (!binary.empty()) write_private_file(path, header(key, binary) + binary);
     return program;
   });
 }
+
+bool is_program_cache_empty() {
+  std::error_code unreadable;
+  const std::filesystem::path folder = programs_folder();
+  return !folder.is_absolute() || std::filesystem::is_empty(folder, unreadable) || unreadable;
+}
+
+CachedOnly::CachedOnly(bool is_so) { is_cached_only = is_so; }
+CachedOnly::~CachedOnly() { is_cached_only = false; }
 
 }  // namespace ferryblas::device

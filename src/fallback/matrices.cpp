@@ -99,6 +99,16 @@ void merge(const Matrix<T>& sum, T beta, const Matrix<T>& c) {
   });
 }
 
+// A small call must not allocate. Not inlined, so that the array is not on the stack beneath the
+// host's large products, which need much of it.
+template <class T>
+[[gnu::noinline]] void multiply_diagonal_block(const host::Library& library, const Product<T>& p) {
+  alignas(T) std::array<std::byte, sizeof(T) * diagonal_block * diagonal_block> storage;
+  const Matrix<T> sum{reinterpret_cast<T*>(storage.data()), p.c.rows, p.c.cols, 1, p.c.rows};
+  gemm<T>(library, {p.alpha, p.a, p.b, T{0}, sum});
+  merge(sum, p.beta, p.c);
+}
+
 // Halves a triangular c until gemm can write a block directly, or the block is small.
 template <class T>
 void multiply_in_place(const host::Library& library, const Product<T>& whole) {
@@ -111,10 +121,7 @@ void multiply_in_place(const host::Library& library, const Product<T>& whole) {
   if (stores_all(p.c)) {
     gemm(library, p);
   } else if (std::max(m, n) <= diagonal_block) {
-    std::vector<T> storage;
-    const Matrix<T> sum = zeros(m, n, storage);
-    gemm<T>(library, {p.alpha, p.a, p.b, T{0}, sum});
-    merge(sum, p.beta, p.c);
+    multiply_diagonal_block(library, p);
   } else if (m > n) {
     multiply_in_place(library, p.block({0, m / 2}, {0, n}));
     multiply_in_place(library, p.block({m / 2, m}, {0, n}));

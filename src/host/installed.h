@@ -1,6 +1,7 @@
 // The hosts of callers that do not keep their own. Each is searched for on first need, and kept.
 #pragma once
 
+#include "core/settings.h"
 #include "host/library.h"
 
 namespace ferryblas::host {
@@ -17,5 +18,11 @@ const Library* default_library(SymbolScheme scheme);
 
 // The same for a LAPACK routine, by its symbol.
 void* default_lapack_routine(SymbolScheme scheme, const char* symbol);
+
+// The host of a caller that has no BLAS of its own. Null if there is none, or the settings forbid
+// it.
+inline const Library* default_blas() {
+  return settings().forbids_host_blas() ? nullptr : default_library(SymbolScheme::plain);
+}
 
 }  // namespace ferryblas::host

@@ -6,7 +6,6 @@
 
 #include "netlib/level1.h"
 #include "netlib/list.h"
-#include "route/log.h"
 
 namespace ferryblas::netlib {
 

@@ -38,14 +38,36 @@ Index ranks_under_slurm() {
   return 1;
 }
 
+// Under `srun --gpus-per-task`, each task may see its own card as number 0.
+bool has_gpus_of_its_own() {
+  return std::getenv("SLURM_GPUS_PER_TASK") != nullptr && ranks_under_slurm() > 1 &&
+         std::getenv("OMPI_COMM_WORLD_LOCAL_RANK") == nullptr &&
+         std::getenv("MPI_LOCALRANKID") == nullptr;
+}
+
 }  // namespace
 
 NodeShare node_share() {
-  const auto rank =
-      first_number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"});
-  const auto ranks = first_number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
-  return {rank.value_or(seat_taken()),
-          std::max(ranks.value_or(ranks_under_slurm()), rank.value_or(0) + 1)};
+  const Index rank =
+      first_number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}).value_or(0);
+  const auto told = first_number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
+  const Index ranks = std::max(told.value_or(ranks_under_slurm()), rank + 1);
+  return {ranks > 1 ? rank : seat_taken(), ranks, has_gpus_of_its_own() ? 1 : ranks};
+}
+
+std::string visible_gpus() {
+  std::string text;
+  const auto add = [&](const char* variable) {
+    const char* value = std::getenv(variable);
+    text += value != nullptr ? "\n=" + std::string(value) : "\n";
+  };
+  for (const char* variable :
+       {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
+        "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
+    add(variable);
+  }
+  if (has_gpus_of_its_own()) add("SLURM_LOCALID");
+  return text;
 }
 
 std::string name_of_node() {

@@ -4,7 +4,7 @@
 #include "core/operation.h"
 #include "core/settings.h"
 #include "interpose/binding.h"
-#include "stats/routine.h"
+#include "stats/log.h"
 
 namespace ferryblas::route {
 
@@ -40,6 +40,7 @@ struct Call {
   bool is_fortran;
   bool is_routed = false;  // not if its arguments were bad, or it had nothing to multiply
   Reduced result = {};
+  bool has_stopped_early = false;  // a solver that gave up, and did not do all its arithmetic
 
   // Whether a small call may go straight to the host BLAS.
   bool may_skip_routing() const {
@@ -68,6 +69,9 @@ template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host);
 
 // The same for a LAPACK routine. If the device cannot finish it, the host starts again.
-void route_solver(Call& call, Shape shape, const CallCost& work, Task on_host, Task on_device);
+void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device);
+
+// For a call that ended without being routed.
+inline void log_settled_call(const Call& call) { stats::log_settled_call(call.name); }
 
 }  // namespace ferryblas::route

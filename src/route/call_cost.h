@@ -12,7 +12,6 @@
 namespace ferryblas::route {
 
 using lapack::SolverCost;
-using lapack::SquareCost;
 
 struct CallCost {
   Type type = Type::d;  // that the arithmetic is in
@@ -24,16 +23,15 @@ struct CallCost {
   Index cols = 0;
   Index chain = 0;       // rows that must be solved one after the other
   unsigned variant = 0;  // tells apart layouts and strides that may run at different speeds
-  std::optional<SolverCost> effort = {};  // of a LAPACK routine
+  std::optional<SolverCost> solver = {};  // of a LAPACK routine
   bool has_triangle = false;              // as a factor, or to solve with
-  Index depth = 0;                        // of a product that can be cut along it
   Index batched = 0;  // about how many outputs of these rows and columns a batch has
 
   Index outputs() const { return std::max<Index>(batched, 1); }
 
   Kernels kernels() const {
     if (batched > 0) return kernels::product | kernels::batch;
-    if (effort) return kernels::product | kernels::triangle | effort->kernels;
+    if (solver) return kernels::product | kernels::triangle | solver->kernels;
     return !is_level3 ? kernels::vectors
                       : kernels::product | (has_triangle ? kernels::triangle : 0);
   }
@@ -82,8 +80,7 @@ CallCost cost_of(const Product<T>& p) {
           .rows = p.c.rows,
           .cols = p.c.cols,
           .variant = variant_of(p.a, p.b, p.c) * 2 + (p.beta == T{0}),
-          .has_triangle = is_triangle(p.a) || is_triangle(p.b),
-          .depth = is_level3 && p.a.is_dense() && p.b.is_dense() ? p.a.cols : 0};
+          .has_triangle = is_triangle(p.a) || is_triangle(p.b)};
 }
 
 // The shape is that of the group with most to do.
@@ -152,15 +149,15 @@ CallCost cost_of(const Reduction<T>& r) {
 }
 
 // Options that change the arithmetic much, such as asking for vectors, make another variant.
-inline CallCost cost_of(Type type, const SolverCost& effort) {
-  const Index terms = effort.factor_terms + effort.product_terms;
+inline CallCost cost_of(Type type, const SolverCost& solver) {
+  const Index terms = solver.factor_terms + solver.product_terms;
   return {.type = type,
           .is_level3 = true,
           .operations = terms * 2 * parts(type) * parts(type),
-          .bytes_in = effort.uploaded * size_of(type),
-          .bytes_out = effort.downloaded * size_of(type),
+          .bytes_in = solver.uploaded * size_of(type),
+          .bytes_out = solver.downloaded * size_of(type),
           .variant = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(terms))),
-          .effort = effort};
+          .solver = solver};
 }
 
 }  // namespace ferryblas::route

@@ -1,36 +1,65 @@
-// What this process knows about its device without asking OpenCL. It starts afresh when the
-// settings name another device. Takes no lock.
+// What this process knows about its device without asking OpenCL. Takes no lock.
 #pragma once
 
-#include <exception>
-#include <string>
+#include <atomic>
 
-#include "route/kernels.h"
+#include "device/catalog.h"
+#include "device/drivers.h"
+#include "process/loader_lock.h"
+#include "route/model.h"
 
 namespace ferryblas::route {
 
-// Call before anything that may touch OpenCL. False if a parent of this process had claimed it: the
-// driver's threads are then gone, and its locks may be held.
+struct DeviceState {
+  // That of the device which the settings name now.
+  static DeviceState& current();
+
+  // Loads no driver, so true may still prove wrong.
+  bool may_have_gpu() {
+    return (gpu_seen < 0 ? gpu_seen = device::may_have_gpu() : gpu_seen.load()) == 1;
+  }
+  bool is_open() const { return devices[0] != nullptr || devices[1] != nullptr; }
+
+  // Adds to S, for a call that the host took.
+  void note_saving(double seconds);
+
+  // These kernels have run.
+  void note_success(Type type, Kernels used);
+
+  // For a failure that the host makes good.
+  void note_failure(const char* routine, Type type, const std::exception& failure);
+  bool is_given_up(Type type) const { return failures_in_a_row[is_double(type)] >= 3; }
+
+  std::string setting;
+  std::atomic<int> gpu_seen{-1};  // 0 or 1 once it has been looked for
+
+  // By is_double, since double precision may have another device than single, or none.
+  std::array<std::atomic<const device::Description*>, 2> devices{};
+  std::array<std::atomic<int>, 2> failures_in_a_row{};
+
+  // By Type. The device's rates serve every host BLAS of the process.
+  std::array<std::atomic<Kernels>, 4> loaded{}, lacking{};
+  std::array<std::atomic<const MachineRates*>, 4> rates{};
+
+  // As in Readiness.
+  std::atomic<double> saved{0};
+  std::atomic<Index> processes{1};
+  std::atomic<int> failed_openings{0};
+};
+
+// Call before anything that may touch OpenCL. Takes a seat, by which processes go round equal GPUs.
+// False if a parent of this process had claimed the device: the driver's threads are then gone, and
+// its locks may be held.
 bool claim_device();
+void claim_device_or_throw();
+
+// Not during a dlopen that may be waiting for this thread, since drivers need the loader's lock.
+inline bool may_wait_for_driver() {
+  return !holds_loader_lock() && await_loader(std::chrono::seconds(3));
+}
 
 // The name of the device that was used last, or null.
 const char* device_name();
-
-bool is_device_open();
-
-// The kernels whose building has been paid for in this process.
-Kernels warm_kernels(Type type);
-
-// From now on, a call builds the kernels that it needs.
-void assume_warm(Type type);
-
-void note_device_success(Type type, Kernels used);
-
-// For a failure that the host makes good.
-void note_device_failure(const char* routine, Type type, const std::exception& failure);
-
-// Whether the device has failed several times in a row in the precision of this type.
-bool is_device_given_up(Type type);
 
 // A process gets one warning about its device.
 void warn_once(const std::string& consequence, const std::exception& failure);

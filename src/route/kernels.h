@@ -6,13 +6,10 @@
 namespace ferryblas::route {
 
 using lapack::Kernels;
-using lapack::KernelsByType;
 namespace kernels = lapack::kernels;
 
 // Has them built, by making a small call for each set. Nothing else is sure to take just the
 // kernels that a real one will.
 void build_kernels(Type type, Kernels wanted);
-
-inline void rehearse(Type type, Kernels wanted) { build_kernels(type, wanted); }
 
 }  // namespace ferryblas::route

@@ -1,63 +1,61 @@
-// The route of one call, and why.
+// The route of one call that has a host, and why.
 #pragma once
 
-#include "route/call.h"
-#include "route/call_cost.h"
-#include "route/shortcut.h"
+#include "route/cold_start.h"
+#include "route/timing_history.h"
 
 namespace ferryblas::route {
 
-class ColdStart;
-class TimingHistory;
+struct Verdict {
+  Route route;
+  const char* reason;
+};
 
-// Lives from the choice until the call is over. Leaves the floating-point flags alone.
+// Whether the host may finish a call on which the device has failed. With FERRYBLAS_ON_ERROR=throw,
+// that is so where the exception would end the program.
+bool may_finish_on_host();
+
+// Lives until the call is over. Leaves the floating-point flags alone.
 class Plan {
  public:
-  // May open the device, or have it opened. Throws an Error if no route is left. `library` may be
-  // null.
-  Plan(const Call& call, Shape shape, const CallCost& work, const host::Library* library);
+  Plan(const Call& call, Shape shape, const CallCost& cost, const host::Library& library)
+      : call_(call), shape_(shape), cost_(cost), library_(library) {}
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan();
 
-  Route route() const { return verdict_.route; }
-  const char* reason() const { return verdict_.reason; }
+  // May have the GPU opened, and wait for that.
+  Verdict choose();
 
-  // If not 0, the host is to take only so much of the call's depth while the device gets ready. The
-  // rest then needs a plan of its own.
-  Index slab() const { return slab_; }
-
-  // What the host is expected to take, or 0 if the call was not weighed. It may raise flags.
-  [[gnu::noinline]] Index nanoseconds_on_host() const;
-
-  // Tells later plans how long this call took, or its slab.
-  void learn(Index nanoseconds) const;
+  // Tells later plans how long the chosen route took. Gives the nanoseconds that the host is
+  // expected to take, or 0 if the call was not weighed.
+  Index learn(Verdict chosen, Index nanoseconds);
 
  private:
-  struct Verdict {
-    Route route;
-    const char* reason;
-  };
-  static constexpr Verdict forked_child{Route::host, "forked child"};
-
   // Not inlined, so that their arithmetic stays between the guards around them.
-  [[gnu::noinline]] Verdict weigh(const Call& call, Shape shape, const host::Library& library);
-  [[gnu::noinline]] void record(Index nanoseconds) const;
-  void consult_model(const Call& call, Shape shape, const host::Library& library);
-  std::optional<Verdict> warm_up(const Call& call, Shape shape, const host::Library& library);
-  Verdict compare_routes();
-  bool earns_shortcut(double seconds_on_host) const;
+  [[gnu::noinline]] Verdict choose_by_size();
+  [[gnu::noinline]] Verdict weigh();
+  [[gnu::noinline]] Index record(Verdict chosen, Index nanoseconds);
 
-  const CallCost& work_;
-  Shortcut shortcut_;
-  ColdStart* cold_start_ = nullptr;  // of a call that was weighed
-  bool is_forgone_ = false;          // the device, for not being ready
-  const host::Library* start_afterwards_ = nullptr;
-  Index slab_ = 0;
-  TimingHistory* experience_ = nullptr;
+  void consult_model();
+  double expected(Route route) const;
+  Verdict compare_routes();
+  bool overlaps_others() const;
+
+  const Call& call_;
+  Shape shape_;
+  const CallCost& cost_;
+  const host::Library& library_;
+  bool keeps_nested_calls_ = false;  // on the host
+
+  // Of a call that was weighed.
+  ColdStart* cold_start_ = nullptr;
+  Decision decision_{Step::compare};
+  TimingHistory* history_ = nullptr;
+  Index callers_ = 1;
   std::array<double, 2> modelled_{};  // seconds, by Route
   bool is_queued_ = false;
-  Verdict verdict_{};
+  bool has_met_queue_ = false;
 };
 
 }  // namespace ferryblas::route

@@ -1,9 +1,5 @@
 #include "route/timing_history.h"
 
-#include <algorithm>
-#include <bit>
-#include <limits>
-
 namespace ferryblas::route {
 namespace {
 
@@ -14,13 +10,22 @@ constinit std::array<TimingHistory, 1 << table_bits> table{};
 // host because of that would keep them spinning for good.
 constexpr double seconds_of_spinning = 0.15;
 
-constexpr double seconds_of_a_spell = 0.25;
-
 Route other(Route route) { return route == Route::host ? Route::device : Route::host; }
 
-// Calls 16 to 18, 32 to 34, 64 to 66, and so on. The first of the three wakes that route up.
-bool is_time_for_a_trial(std::uint64_t call) {
-  return call >= 16 && call - std::bit_floor(call) < 3;
+// Trials may lose this share of the favourite's time. Where the model favours the other route, its
+// samples may be of a stall, and trials may lose so many seconds more.
+constexpr double share_for_trials = 0.03;
+constexpr double seconds_to_doubt_a_stall = 0.01;
+
+// A trial lasts for three calls of every caller, and long enough for that route's threads to wake.
+double calls_in_a_trial(double seconds_each, Index callers) {
+  return static_cast<double>(callers) * std::clamp(2e-3 / seconds_each, 3.0, 64.0);
+}
+
+// Trials begin at calls 16, 32, 64 and so on up to 4096, and then at every 4096th.
+bool is_time_for_a_trial(std::uint64_t call, double length) {
+  const std::uint64_t period = std::min<std::uint64_t>(std::bit_floor(call), 4096);
+  return call >= 16 && call % period < std::min<std::uint64_t>(length, period / 2);
 }
 
 }  // namespace
@@ -29,9 +34,9 @@ TimingHistory& TimingHistory::of(std::uint64_t key) {
   TimingHistory& entry = table[key * 0x9e37'79b9'7f4a'7c15 >> (64 - table_bits)];
   if (entry.key_ != key) {
     entry.key_ = key;
-    entry.choices_ = 0;
-    entry.seconds_on_device_ = 0;
-    for (Samples& samples : entry.samples_) samples.count = 0;
+    entry.choices_ = entry.trials_under_way_ = 0;
+    entry.seconds_on_device_ = entry.budget_ = 0;
+    for (Samples& samples : entry.samples_) samples.count = 0, samples.suffice = false;
     entry.favourite_ = Route::host;
   }
   return entry;
@@ -50,50 +55,54 @@ float TimingHistory::Samples::recent() const {
   return known <= 2 ? best : second;
 }
 
-// One stall spoils all recent samples if many threads are calling, and they would stand until the
-// next trial. So a route is believed to be slower only when that lasts.
 double TimingHistory::corrected(Route route, double modelled) const {
   const Samples& own = samples(route);
-  if (!own.suffice(modelled)) return modelled;
-  const double ratio =
-      own.count > remembered ? std::min<float>(own.recent(), own.lasting) : own.recent();
+  if (!own.suffice) return modelled;
+  const double ratio = own.recent();
   const bool is_settling = route == Route::device && seconds_on_device_ < seconds_of_spinning;
   return modelled * (is_settling ? std::min(ratio, 2.0) : ratio);
 }
 
-void TimingHistory::record(Route route, double modelled, double observed, double company) {
+void TimingHistory::record(Route route, double modelled, double observed, Index callers) {
   Samples& own = samples_[static_cast<int>(route)];
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
-  const float recent = own.recent();
-  const float lasting = count < remembered ? recent : own.lasting.load();
-  const double elapsed = observed / company;
-  const auto weight = static_cast<float>(std::clamp(elapsed / seconds_of_a_spell, 1.0 / 128, 1.0));
-  own.lasting = lasting + weight * (std::min(recent, 2 * lasting) - lasting);
-  if (route == Route::device) seconds_on_device_ = seconds_on_device_ + elapsed;
+  // Each caller's first call on a route starts or wakes threads, which can dwarf a short call.
+  const bool was_known = own.suffice;
+  if (static_cast<Index>(count) + 1 >= 2 * callers + (modelled < 0.005 ? 3 : 0)) own.suffice = true;
+  if (route == Route::device) seconds_on_device_ += callers == 1 ? observed : seconds_of_spinning;
+  if (route == favourite_) {
+    budget_ += share_for_trials * observed;
+  } else if (trials_under_way_ > 0 && trials_under_way_-- > 0 && was_known) {
+    budget_ -= std::max(observed - favourites_seconds_, 0.0);
+  }
 }
 
-TimingHistory::Choice TimingHistory::choose(double host_seconds, double device_seconds) {
+TimingHistory::Pick TimingHistory::choose(double host_seconds, double device_seconds,
+                                          Index callers) {
   const auto modelled = [&](Route route) {
     return route == Route::host ? host_seconds : device_seconds;
   };
   const auto seconds = [&](Route route) { return corrected(route, modelled(route)); };
   Route best = favourite_;
-  if (seconds(other(best)) < 0.97 * seconds(best)) favourite_ = best = other(best);
-  const Route rival = other(best);
+  if (seconds(other(best)) < 0.97 * seconds(best)) {
+    favourite_ = best = other(best);
+    choices_ = 0;  // a stall may be all that turned it, so the other is soon tried again
+  }
+  favourites_seconds_ = seconds(best);
 
-  const std::uint64_t call = choices_++;
-  const bool is_due = (is_known(best, modelled(best)) && !is_known(rival, modelled(rival))) ||
-                      is_time_for_a_trial(call);
-  if (!is_due) return {best, false};
-
-  // The more calls a class has had, the more a trial may lose and still cost it only a few percent.
-  const double tolerated = std::max(1 + static_cast<double>(call) / 128, 1.5);
   // Samples may date from a spell when the machine was busy, so they alone rule no route out.
-  const bool is_hopeless = std::min(seconds(rival), modelled(rival)) >= 4 * seconds(best);
-  const bool is_trial = !is_hopeless && seconds(rival) < tolerated * seconds(best);
-  if (is_trial && best == Route::device) seconds_on_device_ = 0;
+  const Route rival = other(best);
+  const double hope = std::min(seconds(rival), modelled(rival));
+  const double length = calls_in_a_trial(hope, callers);
+  const double budget = budget_ + (hope < seconds(best) ? seconds_to_doubt_a_stall : 0);
+  const bool is_affordable = length * std::max(hope - seconds(best), 0.0) < budget;
+  const bool is_due = is_time_for_a_trial(choices_++, length) && is_affordable;
+  const bool is_first = is_known(best) && !is_known(rival) && hope < 1.5 * seconds(best);
+  const bool is_trial = is_first || (is_due && hope < 4 * seconds(best));
+  if (is_trial) ++trials_under_way_;
+  if (is_trial && best == Route::device && callers == 1) seconds_on_device_ = 0;
   return {is_trial ? rival : best, is_trial};
 }
 

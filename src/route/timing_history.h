@@ -1,15 +1,29 @@
 // What real calls have shown about the cost model's errors.
 #pragma once
 
-#include <array>
-#include <atomic>
-#include <cstdint>
+#include <bit>
 
-#include "stats/routine.h"
+#include "route/call.h"
 
 namespace ferryblas::route {
 
-using stats::Route;
+// Two steps for each doubling.
+constexpr std::uint64_t size_class(Index extent) {
+  const auto bits = static_cast<std::uint64_t>(extent);
+  const std::uint64_t octave = std::bit_width(bits);
+  return octave < 2 ? octave : 2 * octave + (bits >> (octave - 2) & 1);
+}
+
+// Calls with the same traits and about the same shape have the same key.
+constexpr std::uint64_t class_key(std::initializer_list<std::uint64_t> traits, Shape shape) {
+  std::uint64_t key = 0;
+  const auto mix = [&](std::uint64_t part) {
+    key = std::rotl((key ^ part) * 0xff51'afd7'ed55'8ccd, 29);
+  };
+  for (const std::uint64_t trait : traits) mix(trait);
+  for (const Index extent : {shape.m, shape.n, shape.k}) mix(size_class(extent));
+  return key;
+}
 
 // Of one class of similar calls. Takes no lock: threads that race lose a sample at worst.
 class TimingHistory {
@@ -20,16 +34,16 @@ class TimingHistory {
   // The model's time, corrected once a few calls have taken that route.
   double corrected(Route route, double modelled) const;
 
-  bool is_known(Route route, double modelled) const { return samples(route).suffice(modelled); }
+  bool is_known(Route route) const { return samples(route).suffice; }
 
-  // `company` counts the calls that were under way together, this one included.
-  void record(Route route, double modelled, double observed, double company = 1);
+  // In seconds. `callers` counts the threads that are making calls, this one included.
+  void record(Route route, double modelled, double observed, Index callers = 1);
 
-  struct Choice {
+  struct Pick {
     Route route;
     bool is_trial;  // of the route that seems slower, since only calls can prove the model wrong
   };
-  Choice choose(double host_seconds, double device_seconds);
+  Pick choose(double host_seconds, double device_seconds, Index callers = 1);
 
  private:
   static constexpr std::size_t remembered = 8;
@@ -37,18 +51,18 @@ class TimingHistory {
   struct Samples {
     std::atomic<std::uint64_t> count{0};
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
-    std::atomic<float> lasting{0};  // follows recent() slowly, once all of the latest are there
+    std::atomic<bool> suffice{false};
 
     float recent() const;
-
-    // The first calls on a route start and wake its threads, which can dwarf a short call.
-    bool suffice(double modelled) const { return count >= (modelled < 0.005 ? 5 : 2); }
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 
   std::atomic<std::uint64_t> key_{0};
-  std::atomic<std::uint64_t> choices_{0};
+  std::atomic<std::uint64_t> choices_{0};  // since the favourite changed
   std::atomic<Route> favourite_{Route::host};
+  std::atomic<double> favourites_seconds_{0};
+  std::atomic<int> trials_under_way_{0};
+  std::atomic<double> budget_{0};             // the seconds that trials may still lose
   std::atomic<double> seconds_on_device_{0};  // since the host was last tried
   std::array<Samples, 2> samples_{};
 };

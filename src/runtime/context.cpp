@@ -60,7 +60,8 @@ Context& Context::of_chosen_device(bool needs_double) {
   if (requested == nullptr) {
     const auto [device, equals] = device::open(needs_double);
     Context*& context = registry.by_device[&device];
-    if (context == nullptr) context = new Context(device, ceil_div(node_share().ranks, equals));
+    if (context == nullptr)
+      context = new Context(device, ceil_div(node_share().ranks_sharing_gpus, equals));
     requested = context;
   }
   return *requested;

@@ -5,13 +5,17 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <functional>
 
 namespace ferryblas {
 namespace {
 
-constexpr std::array figures{&Tally::calls, &Tally::nanoseconds, &Tally::operations,
-                             &Tally::estimates, &Tally::saved};
+constexpr std::array figures{&Tally::calls,      &Tally::nanoseconds, &Tally::wall,
+                             &Tally::operations, &Tally::estimates,   &Tally::saved};
+
+// All names lie in our library, so the lower half of an address is enough.
+std::uint64_t short_address(const char* name) {
+  return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(name));
+}
 
 }  // namespace
 
@@ -32,17 +36,15 @@ Tally& Tally::operator+=(const Tally& more) {
   return *this;
 }
 
-void Ledger::add(std::string_view routine, bool is_on_device, std::string_view reason,
-                 const Tally& more) {
-  const std::hash<std::string_view> hash;
-  const std::uint64_t key = (31 * hash(routine) + hash(reason)) << 2 | (is_on_device ? 3 : 1);
+void Ledger::add(const char* routine, bool is_on_device, const char* reason, const Tally& more) {
+  const std::uint64_t key = short_address(routine) << 32 |
+                            (short_address(reason) << 1 & 0xffff'ffff) | (is_on_device ? 1 : 0);
   for (std::size_t probe = 0; probe < entries.size(); ++probe) {
     Entry& entry = entries[(key + probe) % entries.size()];
     std::uint64_t found = std::atomic_ref(entry.key).load();
     if (found == 0 && std::atomic_ref(entry.key).compare_exchange_strong(found, key)) {
       entry.routine.assign(routine);
       entry.reason.assign(reason);
-      entry.is_on_device = is_on_device;
     } else if (found != key) {
       continue;
     }
@@ -53,8 +55,20 @@ void Ledger::add(std::string_view routine, bool is_on_device, std::string_view r
   }
 }
 
+Tally Ledger::total(const char* routine, bool is_on_device) {
+  Tally sum{};
+  for (Entry& entry : entries) {
+    const std::uint64_t key = std::atomic_ref(entry.key).load();
+    if (key == 0 || ((key & 1) != 0) != is_on_device) continue;
+    if (routine != nullptr && key >> 32 != short_address(routine)) continue;
+    for (const auto figure : figures) sum.*figure += std::atomic_ref(entry.tally.*figure).load();
+  }
+  return sum;
+}
+
 void Ledger::clear() {
   for (Entry& entry : entries) {
+    if (std::atomic_ref(entry.key).load() == 0) continue;
     for (const auto figure : figures) std::atomic_ref(entry.tally.*figure) = 0;
   }
 }

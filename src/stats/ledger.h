@@ -1,5 +1,5 @@
-// What the calls of one process came to, for the summary. It is plain data, so that it can lie in a
-// file where `ferryblas run` finds it however the process ends.
+// What the calls of one process came to, for the counters and the summary. It is plain data, so
+// that it can lie in a file where `ferryblas run` finds it however the process ends.
 #pragma once
 
 #include <array>
@@ -34,10 +34,11 @@ struct FixedText {
 
 struct Tally {
   std::int64_t calls;
-  std::int64_t nanoseconds;
+  std::int64_t nanoseconds;  // of the calling threads, less those of nested calls
+  std::int64_t wall;         // the same, divided among the calls that went on at once
   std::int64_t operations;
   std::int64_t estimates;  // calls on the device whose time on the host was estimated
-  std::int64_t saved;      // by those, in nanoseconds
+  std::int64_t saved;      // by those, in nanoseconds of wall time
 
   Tally& operator+=(const Tally& more);
 };
@@ -45,21 +46,28 @@ struct Tally {
 // Starts as all zeros. Takes no lock.
 struct Ledger {
   struct Entry {
-    std::uint64_t key;
+    std::uint64_t key;  // 32 bits for the routine, 31 for the reason, and 1 for the device
     FixedText<24> routine;
     FixedText<24> reason;
-    bool is_on_device;
     Tally tally;
+
+    bool is_on_device() const { return (key & 1) != 0; }
   };
 
-  void add(std::string_view routine, bool is_on_device, std::string_view reason, const Tally& more);
+  // Routines and reasons are told apart by the addresses of their names, which must be constants.
+  void add(const char* routine, bool is_on_device, const char* reason, const Tally& more);
+
+  // Of all routines if it is null.
+  Tally total(const char* routine, bool is_on_device);
+
   void clear();
 
   std::int64_t process;
   FixedText<32> program;
   FixedText<96> device;  // empty until one is used
   std::int64_t kernel_launches;
-  std::array<Entry, 2039> entries;  // several times as many as there are routines
+  std::int64_t first_call, last_call;  // when the one began and the other ended, by now()
+  std::array<Entry, 4093> entries;     // several times as many as there are routines
 };
 
 }  // namespace ferryblas

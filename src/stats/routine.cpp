@@ -23,30 +23,15 @@ void Routine::Line::count_stranger(std::uintptr_t thread) {
   ++by_others;
 }
 
-std::uint64_t Routine::small_calls() const {
+std::uint64_t Routine::small_calls_ever() const {
   std::uint64_t calls = 0;
   for (const Line& line : small_calls_) calls += line.by_owner + line.by_others;
   return calls;
 }
 
-void Routine::count(Route route, std::uint64_t nanoseconds, std::uint64_t operations) {
-  Totals& totals = totals_[static_cast<int>(route)];
-  totals.calls += 1;
-  totals.nanoseconds += nanoseconds;
-  totals.operations += operations;
-}
-
-Counts Routine::counts(Route route) const {
-  const Totals& totals = totals_[static_cast<int>(route)];
-  Counts counts{totals.calls, totals.nanoseconds, totals.operations};
+std::uint64_t Routine::small_calls() const {
   const std::uint64_t forgotten = small_calls_at_reset_;
-  if (route == Route::host) counts.calls += small_calls() - forgotten;
-  return counts;
-}
-
-void Routine::reset_counts() {
-  for (Totals& totals : totals_) totals.calls = totals.nanoseconds = totals.operations = 0;
-  small_calls_at_reset_ = small_calls();
+  return small_calls_ever() - forgotten;
 }
 
 }  // namespace ferryblas::stats

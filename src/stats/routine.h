@@ -1,4 +1,5 @@
-// What the library keeps for each routine: its counters.
+// What the library keeps for each routine: its name, and the count of its small calls that went
+// straight to the host. All other calls are in the ledger.
 #pragma once
 
 #include <array>
@@ -8,12 +9,6 @@
 namespace ferryblas::stats {
 
 enum class Route : unsigned char { host, device };
-
-struct Counts {
-  std::uint64_t calls = 0;
-  std::uint64_t nanoseconds = 0;
-  std::uint64_t operations = 0;
-};
 
 // All zeros until its first call, so that the routines cost nothing to load. Takes no lock.
 class Routine {
@@ -39,12 +34,11 @@ class Routine {
     if (!count_on_own_line()) line_of(this_thread()).count_stranger(this_thread());
   }
 
-  void count(Route route, std::uint64_t nanoseconds, std::uint64_t operations);
-  Counts counts(Route route) const;
-  void reset_counts();
+  std::uint64_t small_calls() const;
+  void forget_small_calls() { small_calls_at_reset_ = small_calls_ever(); }
 
  private:
-  std::uint64_t small_calls() const;
+  std::uint64_t small_calls_ever() const;
 
   using Counter = std::atomic<std::uint64_t>;
   struct alignas(64) Line {
@@ -53,11 +47,6 @@ class Routine {
     Counter by_others{0};
 
     void count_stranger(std::uintptr_t thread);
-  };
-  struct alignas(64) Totals {
-    Counter calls{0};
-    Counter nanoseconds{0};
-    Counter operations{0};
   };
   // Threads' stacks are evenly spaced, so a prime number of lines tells them apart.
   static constexpr std::uint32_t lines = 61;
@@ -71,7 +60,6 @@ class Routine {
   std::atomic<const char*> name_{nullptr};
   Routine* next_ = nullptr;
   Counter small_calls_at_reset_{0};
-  std::array<Totals, 2> totals_{};
   std::array<Line, lines> small_calls_{};
 };
 

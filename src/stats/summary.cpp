@@ -60,15 +60,26 @@ void Summary::add(const Ledger& ledger, std::string_view hosts) {
   if (!ledger.device.view().empty()) process.device = ledger.device.view();
   add_if_new(devices_, process.device);
   kernel_launches_ += ledger.kernel_launches;
+  if (ledger.last_call > 0) {
+    sum_of_spans_ += ledger.last_call - ledger.first_call;
+    first_call_ = std::min(first_call_, ledger.first_call);
+    last_call_ = std::max(last_call_, ledger.last_call);
+  }
   for (const Ledger::Entry& entry : ledger.entries) {
     if (entry.tally.calls == 0) continue;
-    const std::pair key{std::string(entry.routine.view()), entry.is_on_device};
+    const std::pair key{std::string(entry.routine.view()), entry.is_on_device()};
     rows_[key][std::string(entry.reason.view())] += entry.tally;
-    process.routes[entry.is_on_device] += entry.tally;
+    process.routes[entry.is_on_device()] += entry.tally;
   }
   for (std::size_t end = 0; (end = hosts.find('\n')) != hosts.npos; hosts.remove_prefix(end + 1)) {
     add_if_new(hosts_, hosts.substr(0, end + 1));
   }
+}
+
+// Processes that ran side by side share the wall time.
+std::int64_t Summary::per_process(std::int64_t nanoseconds) const {
+  const std::int64_t span = std::max<std::int64_t>(last_call_ - first_call_, 1);
+  return static_cast<std::int64_t>(__int128{nanoseconds} * span / std::max(sum_of_spans_, span));
 }
 
 std::string Summary::rows(std::int64_t wall) const {
@@ -77,11 +88,11 @@ std::string Summary::rows(std::int64_t wall) const {
   for (const auto& [key, reasons] : rows_) {
     Tally total{};
     for (const auto& [reason, tally] : reasons) total += tally;
-    text +=
-        row({key.first, key.second ? "device" : "host", std::to_string(total.calls),
-             milliseconds(total.nanoseconds), quotient(total.operations, total.nanoseconds, 3),
-             quotient(__int128{100} * total.nanoseconds, wall, 1) + '%',
-             total.estimates > 0 ? quotient(total.saved, 1'000'000, 0) : "-", why(reasons, total)});
+    text += row({key.first, key.second ? "device" : "host", std::to_string(total.calls),
+                 milliseconds(total.nanoseconds), quotient(total.operations, total.nanoseconds, 3),
+                 quotient(__int128{100} * per_process(total.wall), wall, 1) + '%',
+                 total.estimates > 0 ? quotient(per_process(total.saved), 1'000'000, 0) : "-",
+                 why(reasons, total)});
   }
   return text;
 }
@@ -92,10 +103,10 @@ std::string Summary::processes() const {
   for (const auto& [id, process] : processes_) {
     const auto& [host, device] = process.routes;
     std::string line = "  process " + std::to_string(id) + ' ' + process.program + ": " +
-                       seconds(host.nanoseconds) + " on the host";
+                       seconds(host.wall) + " on the host";
     if (device.calls > 0)
-      line.append(", ").append(seconds(device.nanoseconds)).append(" on ").append(process.device);
-    lines.emplace(-host.nanoseconds - device.nanoseconds, line + '\n');
+      line.append(", ").append(seconds(device.wall)).append(" on ").append(process.device);
+    lines.emplace(-host.wall - device.wall, line + '\n');
   }
   std::string text;
   for (std::size_t shown = 0; const auto& [time, line] : lines) {
@@ -105,24 +116,40 @@ std::string Summary::processes() const {
   return text + "  and " + std::to_string(lines.size() - most_processes) + " more processes\n";
 }
 
+// Lines of the form "... of MODULE: HOST" that end alike are folded into the first.
+std::string Summary::hosts() const {
+  const auto host_in = [](const std::string& line) {
+    return line.substr(std::min(line.find(": "), line.size()));
+  };
+  std::string text;
+  for (const std::string& line : hosts_) {
+    const std::string host = host_in(line);
+    if (*std::ranges::find(hosts_, host, host_in) != line) continue;
+    const auto others = std::ranges::count(hosts_, host, host_in) - 1;
+    text += line.substr(0, line.size() - host.size());
+    text += (others > 0 ? " and " + std::to_string(others) + " more" : "") + host;
+  }
+  return text;
+}
+
 std::string Summary::text(std::int64_t wall) const {
   if (rows_.empty() && hosts_.empty()) return {};
   std::string devices;
   for (const std::string& device : devices_)
     devices.append(devices.empty() ? "" : " and ").append(device);
   Tally total{};
-  for (const auto& [id, process] : processes_) total += process.routes[1];
+  for (const auto& [id, process] : processes_) (total += process.routes[0]) += process.routes[1];
+  const std::int64_t outside = std::max<std::int64_t>(wall - per_process(total.wall), 0);
   std::string text = "ferryblas: summary (device: " + (devices.empty() ? "not opened" : devices) +
                      ", " + std::to_string(kernel_launches_) + " kernel launches)\n" + rows(wall) +
-                     "ferryblas: the run took " + seconds(wall);
+                     processes() + hosts() + "ferryblas: the run took " + seconds(wall) +
+                     ", of which " + seconds(outside) + " was outside these calls";
   if (total.estimates > 0) {
     text += (total.saved < 0 ? "; by estimate, the device's calls lost "
                              : "; by estimate, the device's calls saved ") +
-            seconds(std::abs(total.saved));
+            seconds(std::abs(per_process(total.saved)));
   }
-  text += '\n' + processes();
-  for (const std::string& line : hosts_) text += line;
-  return text;
+  return text + '\n';
 }
 
 }  // namespace ferryblas

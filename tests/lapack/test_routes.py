@@ -71,7 +71,7 @@ assert lapack("gesv", 300, 2, a, lapack.integers(300), b) == 0
 assert count("zgesv", "host").operations == 8 * (300**3 // 3 + 2 * 300 * 301)
 assert lapack("getrf", 5, 3, a, lapack.integers(3)) == lapack("getrf", 0, 3, a, None) == 0""")
     assert re.findall(r"^ferryblas: (z.*\)) \S+ ms$", log, re.M) == [
-        "zgesv 300x300x2 host (cold start)",
+        "zgesv 300x300x2 host (no GPU)",
         "zgetrf 5x3 host (small)",
         "zgetrf - settled (nothing to route)",
     ]

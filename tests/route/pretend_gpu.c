@@ -1,5 +1,5 @@
 /* Preloaded, it makes every OpenCL device say that it is a GPU. While PRETEND_FULL is set, none
- * opens. */
+ * opens. Like NVIDIA's driver, it reads CUDA_VISIBLE_DEVICES once, and an empty one hides them. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -19,7 +19,13 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
                        size_t* length) {
   __typeof__(clGetDeviceInfo)* ask = dlsym(RTLD_NEXT, "clGetDeviceInfo");
   const cl_int status = ask(device, key, size, value, length);
-  if (key == CL_DEVICE_TYPE && value != NULL) *(cl_device_type*)value = CL_DEVICE_TYPE_GPU;
+  static int is_hidden = -1;
+  if (is_hidden < 0) {
+    const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+    is_hidden = visible != NULL && *visible == '\0';
+  }
+  if (key == CL_DEVICE_TYPE && value != NULL && !is_hidden)
+    *(cl_device_type*)value = CL_DEVICE_TYPE_GPU;
   return status;
 }
 

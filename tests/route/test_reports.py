@@ -1,8 +1,11 @@
 """The two logs, and the counters and settings of ferryblas.h."""
 
 import re
+from pathlib import Path
 
 import pytest
+from harness import FERRYBLAS, SYSTEM_PYTHON, run
+from native import REFERENCE, SYSTEM
 
 SET_DEVICE = 'assert blas.ferryblas_set(b"mode", b"device") == 0\n'
 
@@ -23,7 +26,7 @@ def test_each_call_gets_a_line_with_shape_route_reason_and_time(process):
 
 def test_the_summary_has_calls_time_and_rate_by_routine_and_route(process):
     snippet = "dgemm(400); dgemm(400); ddot(8); ddot(8); ddot(8)\n" + SET_DEVICE + "ddot(8)"
-    title, heading, *lines, run, owner = process(snippet, FERRYBLAS_LOG="summary").splitlines()
+    title, heading, *lines, owner, last = process(snippet, FERRYBLAS_LOG="summary").splitlines()
     assert re.fullmatch(
         r"ferryblas: summary \(device: (?!not ).+, [1-9]\d* kernel launches\)", title
     )
@@ -32,8 +35,10 @@ def test_the_summary_has_calls_time_and_rate_by_routine_and_route(process):
     assert [" ".join(row[:3]) for row in rows] == ["ddot host 3", "ddot device 1", "dgemm host 2"]
     milliseconds, rate = map(float, rows[2][3:5])
     assert 1e6 * milliseconds * rate == pytest.approx(2 * 2 * 400**3, rel=0.01)
-    assert [" ".join(row[6:]) for row in rows] == ["- small", "- mode", "- cold start"]
-    wall = float(re.fullmatch(r"ferryblas: the run took (\S+) s", run)[1])
+    assert [" ".join(row[6:]) for row in rows] == ["- small", "- mode", "- no GPU"]
+    ending = r"ferryblas: the run took (\S+) s, of which (\S+) s was outside these calls"
+    wall, outside = map(float, re.fullmatch(ending, last).groups())
+    assert wall - outside == pytest.approx(sum(float(row[3]) for row in rows) / 1000, abs=0.02)
     assert float(rows[1][5][:-1]) == pytest.approx(float(rows[1][3]) / wall / 10, rel=0.2, abs=0.2)
     assert re.fullmatch(r'  process \d+ "python3": \S+ s on the host, \S+ s on .+', owner)
 
@@ -41,8 +46,47 @@ def test_the_summary_has_calls_time_and_rate_by_routine_and_route(process):
 def test_the_summary_orders_the_reasons_by_time_and_forgets_at_a_reset(process):
     snippet = "ddot(8); blas.ferryblas_reset_counts(); dgemm(2); dgemm(2); dgemm(600)"
     summary = process(snippet, FERRYBLAS_LOG="summary")
-    assert re.search(r"dgemm +host +3 .* cold start \d+%, small \d+%$", summary, re.M)
+    assert re.search(r"dgemm +host +3 .* no GPU \d+%, small \d+%$", summary, re.M)
     assert "ddot" not in summary
+
+
+def shares(summary):
+    return [float(share) for share in re.findall(r"^  \w+ +host .*? (\S+)% ", summary, re.M)]
+
+
+def test_the_shares_of_threads_that_call_together_are_of_the_wall_time(process, slow_reference):
+    snippet = """
+import threading
+threads = [threading.Thread(target=dgemm, args=[300]) for _ in range(4)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()"""
+    summary = process(snippet, **slow_reference | {"FERRYBLAS_LOG": "summary"})
+    assert 20 < sum(shares(summary)) <= 100
+
+
+def test_so_are_those_of_processes(machine, slow_reference):
+    code = """
+import os
+from client import *
+for _ in range(2): os.fork()
+dgemm(300)
+with suppress(ChildProcessError):
+    while True: os.wait()"""
+    env = machine | slow_reference | {"PYTHONPATH": Path(__file__).parent}
+    launcher = [FERRYBLAS, "run", "--log", "summary", "--"]
+    assert 20 < sum(shares(run(*launcher, SYSTEM_PYTHON, "-BSc", code, env=env).stderr)) <= 100
+
+
+def test_nested_calls_count_once_and_modules_with_one_host_share_a_line(machine):
+    """Netlib's dgesv calls dgetrf, and that calls dgemm."""
+    code = "import numpy as np; np.linalg.solve(np.eye(900) + 1, np.ones(900))"
+    env = machine | {"LD_LIBRARY_PATH": f"{SYSTEM / 'lapack'}:{REFERENCE.parent}"}
+    summary = run(FERRYBLAS, "run", "--log", "summary", "--", SYSTEM_PYTHON, "-c", code, env=env)
+    rows = re.findall(r"^  (\w+) +host +\d+ +(\S+) +(\S+)", summary.stderr, re.M)
+    assert {"dgesv", "dgetrf", "dgemm"} <= {name for name, _, _ in rows}
+    operations = sum(1e6 * float(milliseconds) * float(rate) for _, milliseconds, rate in rows)
+    assert operations == pytest.approx(2 / 3 * 900**3, rel=0.05)
+    assert re.search(r"^ferryblas host of \S+ and \d more: ", summary.stderr, re.M)
 
 
 def test_a_process_that_made_no_call_prints_no_summary(process):
@@ -123,3 +167,11 @@ def test_a_bad_variable_gets_one_line_and_its_default(process):
     assert log == (
         'ferryblas: FERRYBLAS_MODE must be auto, device or host, not "g pu"; using the default\n'
     )
+
+
+def test_a_factorization_that_fails_is_credited_with_no_arithmetic(process):
+    process("""
+n, info = ctypes.byref(ctypes.c_int(300)), ctypes.c_int()
+blas.dpotrf_(b"L", n, filled(300 * 300, -1), n, ctypes.byref(info))
+counts = count(b"dpotrf", HOST)
+assert (info.value, counts.calls, counts.operations) == (1, 1, 0)""")

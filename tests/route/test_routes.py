@@ -1,22 +1,24 @@
 """Where the calls of whole processes go, with PoCL as their only device."""
 
 import fcntl
-import os
 import re
-import shutil
 import signal
 
 import pytest
 from conftest import slowed
-from harness import run
+from harness import ROOT, run
 from native import OPENBLAS, PRELOAD, REFERENCE, SHARED, build, linked_to
+from posing import posing_as
 
 NO_PLATFORM = {"OCL_ICD_VENDORS": "absent.icd"}
-TEN_PRODUCTS = "for _ in range(10): dgemm(256)\n"
 UNTIL_ON_DEVICE = """
 while count(b"dgemm", DEVICE).calls == 0 and count(b"dgemm", HOST).calls < 300: dgemm(256)
 """
-UNTIL_LOOKED = "for _ in range(2): dgemm(256)\nwait_for_the_background()\n"
+UNTIL_LOOKED = """
+while not (threads_named("ferryblas open") or driver_is_loaded()): dgemm(256)
+wait_for_the_background()
+"""
+OPEN = 'assert blas.ferryblas_open_device(b"d") == 0\n'
 
 
 def verdicts(log):
@@ -34,7 +36,9 @@ def test_a_call_on_the_host_takes_no_lock_and_allocates_nothing(tmp_path, machin
     assert int(later) == 0
 
 
-def test_short_calls_are_seldom_weighed_but_all_counted_and_obey_a_new_setting(process, tmp_path):
+def test_short_calls_are_seldom_weighed_but_all_counted_and_obey_a_new_setting(
+    process, gpu, tmp_path
+):
     host = build(tmp_path / "libinstant.so", "route/instant_blas.c", *SHARED, *linked_to(OPENBLAS))
     snippet = """
 n = 1 << 17
@@ -48,7 +52,7 @@ for name, value in (b"log", b"calls"), (b"mode", b"device"):
     ddot(n)
     blas.ferryblas_set(name, None)
 assert count(b"ddot", DEVICE).calls == 1"""
-    assert verdicts(process(snippet, FERRYBLAS_HOST_BLAS=host)) == ["host (cold start)"]
+    assert verdicts(process(snippet, **gpu, FERRYBLAS_HOST_BLAS=host)) == ["host (cold start)"]
 
 
 def test_small_calls_load_no_driver(process):
@@ -72,29 +76,29 @@ assert blas.ferryblas_device_name() and blas.ferryblas_kernel_launches() == 0
 for n in 256, 256, 8: dgemm(n)
 assert blas.ferryblas_kernel_launches()"""
     )
-    first = verdicts(process(snippet, **gpu, **slow_reference))
-    assert first == ["host (cold start)"] * 2 + ["device (faster)"] * 2 + ["host (small)"]
+    *cold, first, second, last = verdicts(process(snippet, **gpu, **slow_reference))
+    assert set(cold) == {"host (cold start)"}
+    assert [first, second, last] == ["device (faster)"] * 2 + ["host (small)"]
 
     # Without the cache, a first call is thought to be quick on the host.
-    assert verdicts(process("dgemm(768)", **gpu, **slow_reference)) == ["device (faster)"]
+    assert verdicts(process("dgemm(512)", **gpu, **slow_reference)) == ["device (faster)"]
 
 
-def test_the_next_process_loads_only_the_driver_of_its_gpu(process, gpu, slow_reference, machine):
-    shutil.copy("/etc/OpenCL/vendors/rusticl.icd", machine["OCL_ICD_VENDORS"])
-    snippet = UNTIL_ON_DEVICE + 'assert ("Rusticl" in Path("/proc/self/maps").read_text()) == '
-    process(snippet + "True", **gpu, **slow_reference)
-    until_asked = """False
-assert blas.ferryblas_kernel_launches()
-assert blas.ferryblas_set(b"device", b"pthread") == blas.ferryblas_open_device(b"d") == 0
-assert "Rusticl" in Path("/proc/self/maps").read_text()
-dgemm(256)"""
-    assert (
-        verdicts(process(snippet + until_asked, **gpu, **slow_reference))[-1] == "device (faster)"
-    )
-
-    for note in machine["XDG_CACHE_HOME"].glob("*/drivers/*"):
-        note.write_text(note.read_text() + ".uninstalled")
-    assert verdicts(process(snippet + "True", **gpu, **slow_reference))[-1] == "device (faster)"
+def test_kernels_are_compiled_only_once_the_host_has_lost_as_much(process, gpu, slow_reference):
+    snippet = """
+programs = Path(os.environ["XDG_CACHE_HOME"]) / "ferryblas/programs"
+for _ in range(2): dgemm(200)
+wait_for_the_background()
+assert driver_is_loaded() == programs.exists(), "an empty cache spares us the opening"
+before = set(programs.glob("*"))
+assert all(entry.name == "another" for entry in before)
+while set(programs.glob("*")) == before: dgemm(256), wait_for_the_background()
+assert count(b"dgemm", HOST).nanoseconds > 1e9
+programs.rename(programs.with_name(str(os.getpid())))
+programs.mkdir()
+(programs / "another").touch()"""
+    for _cache in "empty", "with another program":
+        process(snippet, **gpu, **slow_reference)
 
 
 def test_a_variable_that_the_loader_cuts_short_is_made_whole(process, gpu):
@@ -124,8 +128,7 @@ assert built and built == set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/program
 def test_a_process_may_fork_and_exit_while_the_gpu_opens(process, gpu, slow_reference, pause):
     snippet = f"""
 import time
-dgemm(200), dgemm(150)
-while not threads_named("ferryblas open"): dgemm(110)
+while not (threads_named("ferryblas open") or driver_is_loaded()): dgemm(110)
 time.sleep({pause})
 if os.fork() == 0:
     dgemm(110)
@@ -136,41 +139,36 @@ raise SystemExit(3)"""
     assert verdicts(log)[-1] in ("host (forked child)", "host (cold start)", "host (faster)")
 
 
-SEATS_TAKEN, CONTENDERS = range(7), range(2048, 2062, 2)
-
-
-@pytest.mark.parametrize("locked", [SEATS_TAKEN, CONTENDERS])
-def test_the_more_processes_have_or_want_the_gpu_the_more_another_must_gain(
-    process, gpu, slow_reference, machine, locked
+def test_the_more_processes_share_the_gpu_the_more_each_must_gain(
+    process, gpu, slow_reference, machine
 ):
-    seats = machine["XDG_CACHE_HOME"] / "ferryblas/seats" / os.uname().nodename
-    seats.parent.mkdir(parents=True)
+    process(OPEN, **gpu, **slow_reference)
+    (seats,) = machine["XDG_CACHE_HOME"].glob("*/seats/*")
     with seats.open("w") as file:
-        for byte in locked:
-            fcntl.lockf(file, fcntl.LOCK_EX, 1, byte)
+        fcntl.lockf(file, fcntl.LOCK_EX, 7)
         log = process(UNTIL_ON_DEVICE, **gpu, **slow_reference)
-    assert verdicts(log)[:3] == ["host (cold start)"] + ["host (GPU shared)"] * 2
+    assert verdicts(log)[:2] == ["host (GPU shared)"] * 2
     assert verdicts(log)[-1] == "device (faster)"
 
 
 def test_the_workers_of_a_short_pool_load_no_driver(process, gpu, slow_reference):
-    """Each would open the GPU if it were alone. They are forked from a contender."""
+    """Each would open the GPU if it were alone."""
     snippet = """
 import multiprocessing
 def work():
+    dgemm(140)
+    together.wait()
     dgemm(200)
     together.wait()
-    for _ in range(2): dgemm(200)
-    together.wait()
     raise SystemExit(driver_is_loaded() or bool(threads_named("ferryblas open")))
-dgemm(140), dgemm(1)
-for count, opened in (8, 0), (1, 1):
+for count, opened in (16, 0), (1, 1):
     forking = multiprocessing.get_context("fork")
     together = forking.Barrier(count)
     workers = [forking.Process(target=work) for _ in range(count)]
     for worker in workers: worker.start()
     for worker in workers: worker.join()
     assert sum(worker.exitcode for worker in workers) == opened"""
+    process(OPEN, **gpu, **slow_reference)
     process(snippet, **gpu, **slow_reference)
 
 
@@ -219,8 +217,7 @@ for name in b"pthread", b"basic":
     assert blas.ferryblas_device_name().startswith(name)"""
     process(snippet, **gpu, POCL_DEVICES="pthread basic")
     first, second = machine["XDG_CACHE_HOME"].glob("*/rates/*")
-    latency = -8
-    assert first.read_text().split()[latency] != second.read_text().split()[latency]
+    assert first.read_text().split()[:2] != second.read_text().split()[:2]
 
 
 def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
@@ -245,17 +242,40 @@ def test_the_summary_estimates_what_the_device_saved(process, gpu, slow_referenc
     assert "by estimate, the device's calls" in summary
 
 
-def test_a_cpu_device_takes_no_call_even_from_a_slow_tuned_host(process, slow_host):
-    first = verdicts(process(UNTIL_LOOKED + "dgemm(256); assert driver_is_loaded()", **slow_host))
-    assert first == ["host (cold start)"] * 2 + ["host (no GPU)"]
-
-    # The next process does not look again.
-    process(TEN_PRODUCTS + "assert not driver_is_loaded()", **slow_host)
+@pytest.mark.parametrize("platform", [{}, NO_PLATFORM])
+def test_with_no_gpu_even_a_slow_host_takes_all_and_no_driver_loads(process, slow_host, platform):
+    snippet = "for _ in range(4): dgemm(256)\nassert not driver_is_loaded()"
+    assert verdicts(process(snippet, **slow_host, **platform)) == ["host (no GPU)"] * 4
 
 
-def test_with_no_platform_the_host_takes_all_in_silence(process, slow_host):
-    log = process(UNTIL_LOOKED + "dgemm(256)", **slow_host, **NO_PLATFORM)
-    assert verdicts(log)[-1] == "host (no GPU)"
+def test_a_gpu_without_double_precision_is_not_opened_by_the_next_process(process, slow_host):
+    env = slow_host | posing_as("iris")
+    assert verdicts(process(UNTIL_LOOKED + "dgemm(256)", **env))[-1] == "host (no GPU)"
+    assert verdicts(process("dgemm(256); assert not driver_is_loaded()", **env)) == [
+        "host (no GPU)"
+    ]
+
+
+@pytest.mark.parametrize("mode", ["auto", "device"])
+def test_another_rounding_mode_keeps_a_call_on_the_host(process, gpu, slow_reference, mode):
+    snippet = f"""{OPEN}
+n = 128
+a, c = filled(n * n, 1 + 2**-52), filled(n * n, 0)
+def multiply(): blas.cblas_dgemm(102, 111, 111, n, n, n, c_double(1), a, n, a, n, c_double(0), c, n)
+multiply()
+nearest = c[0]
+libm = ctypes.CDLL("libm.so.6")
+upward = {{"x86_64": 0x800, "aarch64": 0x400000}}[os.uname().machine]
+assert libm.fesetround(upward) == 0
+for _ in range(4): multiply()
+assert libm.fesetround(0) == 0
+from fractions import Fraction
+assert min(c) >= n * Fraction(a[0]) ** 2 and min(c) > nearest
+multiply()"""
+    first, *upward, last = verdicts(process(snippet, **gpu, **slow_reference, FERRYBLAS_MODE=mode))
+    assert upward == ["host (rounding mode)"] * 4
+    assert first == last
+    assert last.startswith("device")
 
 
 def test_with_no_host_blas_any_device_takes_all(process):
@@ -284,8 +304,60 @@ def test_host_mode_with_no_host_blas_names_both_settings(process):
     assert re.search("FERRYBLAS_HOST_BLAS.*FERRYBLAS_MODE", log)
 
 
-def test_device_mode_with_no_platform_throws_unless_told_to_use_the_host(process):
-    env = NO_PLATFORM | {"FERRYBLAS_MODE": "device"}
-    assert "pocl-opencl-icd" in process("ddot(8)", -signal.SIGABRT, **env)
-    warnings = process("ddot(8); dgemm(8); ddot(8)", **env, FERRYBLAS_ON_ERROR="host")
+@pytest.mark.parametrize("on_error", ["throw", "host"])
+def test_with_no_platform_and_no_handler_the_host_finishes_with_one_warning(process, on_error):
+    env = NO_PLATFORM | {"FERRYBLAS_MODE": "device", "FERRYBLAS_ON_ERROR": on_error}
+    warnings = process("for _ in range(3): ddot(8), dgemm(8)", **env)
     assert re.fullmatch("ferryblas: warning: .*pocl-opencl-icd.*\n", warnings)
+
+
+@pytest.mark.parametrize("options", [["-O2"], ["-fno-pie", "-no-pie", "-static-libstdc++"]])
+def test_a_failure_is_thrown_just_where_a_handler_waits(tmp_path, machine, options):
+    program, source = tmp_path / "handlers", ROOT / "tests/route/handlers.cpp"
+    run(
+        "c++",
+        *options,
+        "-fopenmp",
+        "-I",
+        ROOT / "include",
+        "-o",
+        program,
+        source,
+        *linked_to(PRELOAD),
+    )
+    result = run(program, env=machine | NO_PLATFORM | {"FERRYBLAS_MODE": "device"})
+    assert result.stdout.splitlines() == 2 * [
+        "Error: caught",
+        "std::exception: caught",
+        "anything: caught",
+        "Error beyond another type and a destructor: caught",
+        "no handler: finished",
+        "another type: finished",
+        "noexcept: finished",
+        "OpenMP: finished",
+        "thread: finished",
+    ]
+    assert result.stderr.count("warning") == 1
+
+
+def test_timing_the_host_needs_little_more_stack_than_its_own_call(process, gpu, tmp_path):
+    """A slow host is timed after products of 256, as a real one is after those of 3600."""
+    snippet = f"""
+import client, resource, threading
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+def with_stack(kib, work):
+    threading.stack_size(kib << 10)
+    thread = threading.Thread(target=work)
+    thread.start(), thread.join()
+def is_enough_alone(kib):
+    if os.fork() == 0:
+        client.blas = ctypes.CDLL("{OPENBLAS}")
+        with_stack(kib, lambda: dgemm(256))
+        os._exit(0)
+    return os.wait()[1] == 0
+def until_timed():
+    while not driver_is_loaded(): dgemm(256)
+with_stack(next(filter(is_enough_alone, range(32, 512, 4))) + 8, until_timed)
+wait_for_the_background()
+(rates,) = Path(os.environ["XDG_CACHE_HOME"]).glob("*/rates/*")"""
+    process(snippet, **gpu, **slowed(OPENBLAS, tmp_path), OPENBLAS_NUM_THREADS=2)

@@ -8,7 +8,6 @@
 #include "netlib/xerbla.h"
 #include "process/modules.h"
 #include "route/call_cost.h"
-#include "route/log.h"
 
 namespace ferryblas::netlib {
 
@@ -18,10 +17,15 @@ void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver
                                 route::Task on_device) {
   call_.is_routed = true;
   route::route_solver(
-      call_, shape, route::cost_of(type, solver), [&] { forward_to_host(); },
+      call_, shape, route::cost_of(type, solver),
+      [&] {
+        forward_to_host();
+        call_.has_stopped_early = integers(arguments_.back()).get(0) > 0;
+      },
       [&] {
         info_ = tell_lengths();
         if (info_ == 0) on_device();
+        call_.has_stopped_early = info_ > 0;
       });
 }
 

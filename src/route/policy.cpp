@@ -1,0 +1,63 @@
+#include "route/policy.h"
+
+#include <cmath>
+
+namespace ferryblas::route {
+namespace {
+
+constexpr double compiling_a_set = 1;  // of kernels
+constexpr double loading_a_set = 0.005;
+constexpr double measuring_rates = 0.05;
+
+// Processes that open one GPU together take turns of about this length in its driver.
+constexpr double turn = cost_of_opening / 4;
+
+// Until a call could start on the device. Background work that is overdue by some time is expected
+// to go on for as long again.
+double seconds_to_prepare(const Readiness& state, Kernels missing, double time) {
+  const double compiling = seconds_to_compile(missing & state.lacking);
+  if (state.busy_until) return std::abs(*state.busy_until - time) + compiling;
+  const double opening = cost_of_opening + turn * static_cast<double>(state.processes - 1);
+  return (state.is_open ? 0 : opening) + (state.has_rates ? 0 : measuring_rates) + compiling +
+         loading_a_set * std::popcount(missing);
+}
+
+}  // namespace
+
+double seconds_to_compile(Kernels kernels) { return compiling_a_set * std::popcount(kernels); }
+
+Decision decide(const Readiness& state, Kernels needed, double saving, double time) {
+  const Kernels missing = (needed | kernels::product) & ~state.loaded;  // rates are of a product
+  if (missing == 0 && state.has_rates) return {Step::compare};
+
+  // Each failure doubles what must be at stake.
+  const double alone = std::ldexp(saving, -state.failed_openings);
+  const double so_far = std::ldexp(state.saved + saving, -state.failed_openings);
+  const Kernels to_compile = missing & state.lacking;
+  const double seconds = seconds_to_prepare(state, missing, time);
+  if (alone > seconds) return {Step::prepare_first, to_compile, seconds};
+
+  if (saving <= 0 || state.busy_until || so_far < seconds_to_compile(to_compile))
+    return {Step::stay};
+  if (so_far < (state.is_open ? seconds : turn)) return {Step::stay};
+
+  // A pool ends with its last worker, so each must repay the turns of all. They start in the order
+  // of their seats.
+  const auto turns = static_cast<double>(state.processes + state.seat);
+  if (!state.is_open && so_far < turns * turn) return {Step::give_way};
+  return {Step::prepare, to_compile, seconds};
+}
+
+// A narrow lead may be the model's error, which is largest for short calls. It counts for a
+// twentieth, so that only a long run of such calls opens the GPU.
+double likely_saving(double host, double device) {
+  const double lead = std::max(host - device, 0.0);
+  return std::max(lead - std::min(device / 2, 0.001 + device / 8), lead / 20);
+}
+
+bool is_large_enough_for_free_results(Shape shape) {
+  constexpr Index order = least_order_with_free_results;
+  return __int128{shape.m} * shape.n * std::min(shape.m, shape.n) >= order * order * order;
+}
+
+}  // namespace ferryblas::route
