@@ -35,7 +35,7 @@ double clblast_rate(const device::Device& device, Index order) {
   constexpr int column_major = 102;
   constexpr int plain = 111;
   constexpr int transposed = 112;
-  const double seconds = stream::best_time(4, [&] {
+  const double seconds = resident::best_time(4, [&] {
     cl_command_queue handle = queue.get();
     device::check(gemm(column_major, plain, transposed, order, order, order, 1, operand.get(), 0,
                        order, operand.get(), 0, order, 0, result.get(), 0, order, &handle, nullptr),
@@ -57,7 +57,8 @@ template <class T>
 void compare(Index order) {
   runtime::Context& context = runtime::Context::serving(type_of<T>);
   const auto rate = [&](const tuning::KernelShape& shape) {
-    return stream::multiply_rate(context, {context.device(), type_of<T>, shape}, order);
+    return multiply_rate(resident::FloatingMultiplier({context.device(), type_of<T>, shape}),
+                         order);
   };
   tuning::KernelShape shape = context.tuning().kernel(type_of<T>);
   const double tensor = shape.tensor != 0 ? rate(shape) : 0;

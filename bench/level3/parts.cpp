@@ -38,8 +38,14 @@ int main(int argc, char** argv) try {
       ->required()
       ->check(CLI::Range(64, 32768));
 
-  std::string routine;
   Index order = 0;
+  std::vector<Index> depths;
+  auto* integers = app.add_subcommand("integers", "dgemm from integers on resident operands");
+  integers->add_option("order", order)->required()->check(CLI::Range(64, 32768));
+  integers->add_option("depths", depths)->required()->check(CLI::Range(1, 32768));
+  integers->callback([&] { bench::compare_ways(order, depths); });
+
+  std::string routine;
   std::string path;
   auto* trace = app.add_subcommand("trace", "A timeline of one call, for Perfetto");
   trace->add_option("routine", routine)

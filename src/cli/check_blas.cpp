@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "cli/check.h"
+#include "core/settings.h"
+#include "resident/choice.h"
 #include "stream/stream.h"
 
 namespace ferryblas::cli {
@@ -73,6 +75,20 @@ double gemm() {
                           2, Array<T>(261, 277));
 }
 
+// Whatever FERRYBLAS_DOUBLE says. It is wrong, too, if no kernel for integers has passed its own
+// check.
+template <class T>
+double gemm_from_integers() {
+  struct AsBefore {
+    std::string value = *settings().text("double");
+    ~AsBefore() { change_setting("double", value); }
+  } const as_before;
+  change_setting("double", "integer");
+  const Index before = resident::double_operations().integer;
+  const double error = gemm<T>();
+  return resident::double_operations().integer > before ? error : 1;
+}
+
 // Three products, whose operands lie side by side.
 template <class T>
 double gemm_batch() {
@@ -103,12 +119,16 @@ double trmm() {
 }  // namespace
 
 std::vector<Check> blas_checks(Type type) {
-  return with_type(type, []<class T>(T) {
-    return std::vector<Check>{
+  return with_type(type, [=]<class T>(T) {
+    const Check from_integers{"gemm from integers", gemm_from_integers<T>};
+    if (is_double(type) && stream::has_gpu_without_doubles()) return std::vector{from_integers};
+    std::vector<Check> checks{
         {"axpy", axpy<T>},       {"dot, nrm2, amax", reductions<T>},
         {"gemv, symv", gemv<T>}, {"trsv", [] { return solve_error<T>(601, 1); }},
         {"gemm", gemm<T>},       {"gemm_batch", gemm_batch<T>},
         {"trmm", trmm<T>},       {"trsm", [] { return solve_error<T>(301, 75); }}};
+    if (is_double(type)) checks.push_back(from_integers);
+    return checks;
   });
 }
 

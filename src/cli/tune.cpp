@@ -30,6 +30,7 @@ class Tuner {
     const Type widest = device_.has_double ? Type::d : Type::s;
     double rate = tune_kernel(Type::s, 0.35);
     if (widest == Type::d) rate = tune_kernel(Type::d, 0.7);
+    if (device_.is_gpu) choose_integer_kernel();
     climb(
         "host to host", 1, [&](const Tuning& from) { return with_other_pipeline(from, device_); },
         pipeline_trial(context_, widest, rate));
@@ -67,6 +68,23 @@ class Tuner {
     report(precision + ", tensor cores", tensor, tensor);
     if (tensor > portable) tuning_ = with_tensor;
     return std::max(tensor, portable);
+  }
+
+  // Each that the device should have is timed, and the fastest kept.
+  void choose_integer_kernel() {
+    KernelTrial trial(context_, Type::d);
+    double before = 0;
+    double best = 0;
+    const Index former = tuning_.integer_kernel;
+    for (const tuning::IntegerKernel& kernel : tuning::integer_kernels(device_)) {
+      const double rate = speed(
+          [&](const Tuning& tuning) { return trial(tuning.kernel(Type::d), kernel); }, tuning_);
+      if (kernel.number == former) before = rate;
+      if (rate <= best) continue;
+      best = rate;
+      tuning_.integer_kernel = kernel.number;
+    }
+    report("double, from integers", before, best);
   }
 
   // Improves the tuning until that share of the budget is spent.

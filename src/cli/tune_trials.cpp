@@ -7,6 +7,8 @@
 #include <random>
 
 #include "resident/choice.h"
+#include "resident/integer_multiplier.h"
+#include "resident/self_check.h"
 #include "stream/measure.h"
 #include "stream/product.h"
 
@@ -70,19 +72,19 @@ class PipelineTrial {
   // The geometric mean over three sizes.
   double operator()(const Tuning& tuning) {
     context_.retune(tuning);
-    const resident::Multiplier& multiplier = resident::multiplier_for(context_, type_of<T>);
+    const resident::Multipliers& ways = resident::multipliers_for(context_, type_of<T>);
     double rates = 1;
     for (const Index n : {order_ / 4, order_ / 2, order_}) {
       const Product<T> product{
           1, {a_.data(), n, n, 1, n}, {b_.data(), n, n, 1, n}, 0, {c_.data(), n, n, 1, n}};
       const auto call = [&] {
         runtime::Job job(context_, 3 * n * n * Index{sizeof(T)});
-        job.run_to_fit([&] { stream::multiply(job, multiplier, product); });
+        job.run_to_fit([&] { stream::multiply(job, ways.best_for({n, n, n}), product); });
       };
       std::fill_n(c_.begin(), n * n, T{1});
       call();
       if (times(c_, weights(n)) != expected(n)) throw WrongResult{};
-      rates *= operations(n) / stream::best_time(3, call);
+      rates *= operations(n) / resident::best_time(3, call);
     }
     return std::cbrt(rates);
   }
@@ -146,16 +148,29 @@ std::vector<Tuning> with_other_pipeline(const Tuning& tuning, const device::Desc
 }
 
 double KernelTrial::operator()(const KernelShape& shape) {
-  const resident::Multiplier multiplier(context_.device(), type_, shape);
-  if (!is_exact(context_, multiplier)) throw WrongResult{};
-  if (order_ == 0) order_ = order_for(stream::peak_multiply_rate(context_, multiplier), 4096);
-  const double rate = stream::multiply_rate(context_, multiplier, order_);
+  const auto multiplier_of = [&](Type type) {
+    return resident::FloatingMultiplier({context_.device(), type, shape});
+  };
+  const double rate = rate_of(multiplier_of(type_));
   // The complex type shares the shape. Only a contender is worth that second build.
-  const Type complex = type_ == Type::s ? Type::c : Type::z;
-  if (rate > 0.8 * best_ && !is_exact(context_, {context_.device(), complex, shape}))
+  if (rate > 0.8 * best_ &&
+      !is_exact(context_, multiplier_of(type_ == Type::s ? Type::c : Type::z)))
     throw WrongResult{};
   best_ = std::max(best_, rate);
   return rate;
+}
+
+double KernelTrial::operator()(const KernelShape& shape, const tuning::IntegerKernel& kernel) {
+  return rate_of(resident::IntegerMultiplier({context_.device(), type_, shape}, kernel));
+}
+
+double KernelTrial::rate_of(const resident::Multiplier& multiplier) {
+  if (!is_exact(context_, multiplier)) throw WrongResult{};
+  if (order_ == 0) {
+    const Index largest = 2 * resident::largest_timed_order(context_.device().description());
+    order_ = order_for(multiply_rate(multiplier, telling_order(multiplier)), largest);
+  }
+  return multiply_rate(multiplier, order_);
 }
 
 std::function<double(const Tuning&)> pipeline_trial(runtime::Context& context, Type type,

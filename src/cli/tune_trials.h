@@ -1,7 +1,8 @@
 // What the tuner may try on a device, and how it checks and times each candidate.
 #pragma once
 
-#include "runtime/context.h"
+#include "resident/multiplier.h"
+#include "tuning/integer_kernels.h"
 
 namespace ferryblas::cli {
 
@@ -21,7 +22,12 @@ class KernelTrial {
   KernelTrial(runtime::Context& context, Type type) : context_(context), type_(type) {}
   double operator()(const tuning::KernelShape& shape);
 
+  // From integers, on operands that are packed for `shape`.
+  double operator()(const tuning::KernelShape& shape, const tuning::IntegerKernel& kernel);
+
  private:
+  double rate_of(const resident::Multiplier& multiplier);
+
   runtime::Context& context_;
   Type type_;
   Index order_ = 0;  // set by the first kernel that works

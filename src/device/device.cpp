@@ -43,7 +43,8 @@ Program& Device::program(Files files, Type type, Index group, const std::string&
   if (!entry.program) {
     std::string source(kernel_source("scalar"));
     for (const auto file : files) source += kernel_source(file);
-    std::string options = "-w -cl-std=CL1.2 -DPARTS=" + std::to_string(parts(type)) +
+    const std::string language = defines.find("-cl-std") == defines.npos ? "-cl-std=CL1.2" : "";
+    std::string options = "-w " + language + " -DPARTS=" + std::to_string(parts(type)) +
                           (is_double(type) ? " -DDOUBLE=1 " : " -DDOUBLE=0 ") +
                           "-DGROUP=" + std::to_string(group) + ' ' + defines;
     if (description_.divides_exactly) options += " -cl-fp32-correctly-rounded-divide-sqrt";

@@ -27,7 +27,8 @@ class Device {
   _cl_context* context() const { return context_.get(); }
 
   // The program made of scalar.cl and these files, for elements of `type`, with GROUP defined and
-  // `defines` ("-DNAME=value ..."). It is built on first need, and lives as long as the device.
+  // `defines` ("-DNAME=value ..."). They may name a later -cl-std. It is built on first need, and
+  // lives as long as the device.
   Program& program(Files files, Type type, Index group, const std::string& defines = {});
 
   // A kernel of such a program. GROUP is the largest power of two up to `wanted_group` that the

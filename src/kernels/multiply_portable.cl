@@ -60,7 +60,7 @@ void add_slice(Vector (*sums)[VECTORS], NEARBY const Vector* left, NEARBY const 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void multiply(global const Vector* restrict left, Corner left_corner,
               global const Run* restrict right, Corner right_corner,
-              global StoredReal* result, View whole, Sum sum) {
+              global StoredReal* result, View whole, Sum sum, global const uint* records) {
   // Copies, since PoCL lets the items of a group share their arguments.
   Corner left_at = left_corner, right_at = right_corner;
   View c = whole;
@@ -68,7 +68,8 @@ void multiply(global const Vector* restrict left, Corner left_corner,
   const int2 origin = tile_origin(&c);
   const int item = get_local_id(0), x = item % GROUP_M, y = item / GROUP_M;
   const int first_k = full_from(&sum, origin.x);
-  const int slices = is_unwanted(&c, origin) ? 0 : (sum.depth - first_k + STEP - 1) / STEP;
+  const bool is_skipped = is_unwanted(&c, origin, TILE) || !is_tile_to_do(records, &c, origin);
+  const int slices = is_skipped ? -1 : (sum.depth - first_k + STEP - 1) / STEP;
   left += (left_row(&left_at, origin.x) + along_left(&left_at, first_k)) / WIDTH;
   right += (right_row(&right_at, origin.y) + along_right(&right_at, first_k)) / RUN;
 
@@ -104,7 +105,8 @@ void multiply(global const Vector* restrict left, Corner left_corner,
   }
 #endif
 
-  const Result own = result_from(result, &c, origin.x + x * WIDTH, origin.y + y * RUN);
+  if (is_skipped) return;
+  const Result own = result_from(result, &c, origin.x + x * WIDTH, origin.y + y * RUN, records);
 #pragma unroll
   for (int j = 0; j < COLUMNS; j++) {
     Parts column[VECTORS];

@@ -74,10 +74,10 @@ inline void add_blocks(double (*c)[BLOCKS][4], const Operands* x) {
 kernel __attribute__((reqd_work_group_size(8 * WARP, 1, 1)))
 void multiply(global const double2* restrict left, Corner left_at,
               global const double2* restrict right, Corner right_at,
-              global StoredReal* result, View c, Sum sum) {
+              global StoredReal* result, View c, Sum sum, global const uint* records) {
   enter_layer(&left_at, &right_at, &c, &sum);
   const int2 origin = tile_origin(&c);
-  if (is_unwanted(&c, origin)) return;
+  if (is_unwanted(&c, origin, TILE) || !is_tile_to_do(records, &c, origin)) return;
   const int lane = get_local_id(0) % WARP, warp = get_local_id(0) / WARP;
   const int top = origin.x + warp % 2 * 64, first_col = origin.y + warp / 2 * 32;
   if (top >= (int)c.rows * PARTS || first_col >= (int)c.cols) return;
@@ -99,7 +99,7 @@ void multiply(global const double2* restrict left, Corner left_at,
     }
   }
 
-  const Result own = result_from(result, &c, top + lane / 4, first_col + 2 * (lane % 4));
+  const Result own = result_from(result, &c, top + lane / 4, first_col + 2 * (lane % 4), records);
 #pragma unroll
   for (int first = 0; first < 2 * HALF; first += HALF) {
     if (sum.accumulate) {

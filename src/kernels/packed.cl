@@ -46,7 +46,7 @@ void put_left(global Real* row, const Corner* at, uint k, Scalar x) {
   row += along_left(at, 2 * k);
   row[0] = x.x;
   row[in_left_tile(1, 0)] = x.y;
-  row[in_left_tile(0, 1)] = -x.y;
+  row[in_left_tile(0, 1)] = negated(x.y);
   row[in_left_tile(1, 1)] = x.x;
 }
 void put_right(global Real* row, const Corner* at, uint k, Scalar x) {
@@ -74,22 +74,26 @@ int full_from(const Sum* sum, int row) {
   return (past_edge + STEP - 1) / STEP * STEP;
 }
 
-// The first row and column of this work-group's tile. Groups walk across the result in swaths of
-// SWATH tiles, so that those which run together share their operands in the cache.
-int2 tile_origin(const View* c) {
-  const uint tiles_down = ((uint)c->rows * PARTS + TILE_M - 1) / TILE_M;
-  const uint tiles_across = ((uint)c->cols + TILE_N - 1) / TILE_N;
-  const uint group = get_group_id(0);
-  const uint top = group / (SWATH * tiles_across) * SWATH;
-  const uint height = min((uint)SWATH, tiles_down - top);
-  const uint in_swath = group - top * tiles_across;
-  return (int2)((top + in_swath % height) * TILE_M, in_swath / height * TILE_N);
+// Which of so many tiles comes at this turn. Work-groups walk across the result in swaths of SWATH
+// tiles, so that those which run together share their operands in the cache.
+int2 in_swaths(uint turn, int2 tiles) {
+  const uint top = turn / (SWATH * tiles.y) * SWATH;
+  const uint height = min((uint)SWATH, tiles.x - top);
+  const uint in_swath = turn - top * tiles.y;
+  return (int2)(top + in_swath % height, in_swath / height);
 }
 
-// Whether the tile lies wholly in the triangle that c does not store.
-bool is_unwanted(const View* c, int2 origin) {
-  const long least = origin.y - (origin.x + TILE_M - 1) / PARTS - c->diagonal;
-  const long most = origin.y + TILE_N - 1 - origin.x / PARTS - c->diagonal;
+#define TILE (int2)(TILE_M, TILE_N)
+
+// The first row and column of this work-group's tile.
+int2 tile_origin(const View* c) {
+  return TILE * in_swaths(get_group_id(0), ((int2)(c->rows * PARTS, c->cols) + TILE - 1) / TILE);
+}
+
+// Whether a block of this size lies wholly in the triangle that c does not store.
+bool is_unwanted(const View* c, int2 origin, int2 size) {
+  const long least = origin.y - (origin.x + size.x - 1) / PARTS - c->diagonal;
+  const long most = origin.y + size.y - 1 - origin.x / PARTS - c->diagonal;
   return least > c->above || most < -c->below;
 }
 
@@ -108,9 +112,22 @@ typedef struct {
   global StoredReal* first;
   long row_step, col_step;
   int rows, cols, least, most;  // the last two bound the diagonals that c stores
+  const View* c;
+  int2 origin;
+  global const uint* records;
 } Result;
 
-Result result_from(global StoredReal* data, const View* c, int row, int col) {
+// After a product from integers, `multiply` does only what the guard's records say it has rejected.
+#ifdef RECOMPUTING
+bool is_tile_to_do(global const uint* records, const View* c, int2 origin);
+bool is_element_to_do(const Result* r, int i, int j);
+#else
+bool is_tile_to_do(global const uint* records, const View* c, int2 origin) { return true; }
+bool is_element_to_do(const Result* r, int i, int j) { return true; }
+#endif
+
+Result result_from(global StoredReal* data, const View* c, int row, int col,
+                   global const uint* records) {
   const long distance = col - row / PARTS - c->diagonal, far = 1 << 20;
   return (Result){data + address(c, row / PARTS, col) * PARTS + row % PARTS,
                   c->row_stride * PARTS,
@@ -118,7 +135,10 @@ Result result_from(global StoredReal* data, const View* c, int row, int col) {
                   c->rows * PARTS - row,
                   c->cols - col,
                   clamp(-c->below - distance, -far, far),
-                  clamp(c->above - distance, -far, far)};
+                  clamp(c->above - distance, -far, far),
+                  c,
+                  (int2)(row, col),
+                  records};
 }
 
 bool is_stored(const Result* r, int i, int j) {
@@ -133,5 +153,5 @@ global StoredReal* place_of(const Result* r, int i, int j) {
 Real get_result(const Result* r, int i, int j) { return is_stored(r, i, j) ? *place_of(r, i, j) : 0; }
 
 void put_result(const Result* r, int i, int j, Real x) {
-  if (is_stored(r, i, j)) *place_of(r, i, j) = x;
+  if (is_stored(r, i, j) && is_element_to_do(r, i, j)) *place_of(r, i, j) = x;
 }

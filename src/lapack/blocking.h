@@ -10,8 +10,10 @@ namespace ferryblas::lapack {
 
 // Wide enough for the updates to run at the rate of a large product, and for the first panel to
 // take as long as the rest of the upload.
-inline Index wide_panel(Index order) {
-  return std::min<Index>(round_up(ceil_div(order, 8), 128), 2048);
+template <class T>
+Index wide_panel(Job& job, Index order) {
+  const Index efficient = std::min(resident::efficient_depth(job, type_of<T>, order), order / 2);
+  return std::min<Index>(round_up(std::max(ceil_div(order, 8), efficient), 128), 2048);
 }
 
 // The largest square that a kernel's work-group holds, as lapack/cholesky/square.cl has it.

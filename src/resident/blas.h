@@ -21,7 +21,12 @@ void gemm(Job& job, const Multiplier& multiplier, Factor<T> alpha, const Residen
 template <class T>
 void gemm(Job& job, Factor<T> alpha, const Resident<T>& a, const Resident<T>& b, Factor<T> beta,
           const Resident<T>& c) {
-  gemm(job, multiplier_for(job, type_of<T>), alpha, a, b, beta, c);
+  gemm(job, multiplier_for(job, type_of<T>, {c.rows, c.cols, a.cols}), alpha, a, b, beta, c);
+}
+
+// How deep the products that update a matrix of this order must be to run at about full speed.
+inline Index efficient_depth(Job& job, Type type, Index order) {
+  return multiplier_for(job, type, {order, order, order / 4}).efficient_depth();
 }
 
 // b = inverse(a) b for a triangle a, by substitution. From the right, transpose both.

@@ -1,151 +1,199 @@
 #include "resident/choice.h"
 
 #include <cstdio>
-#include <list>
-#include <random>
 
-#include "resident/blas.h"
-#include "tuning/contest.h"
+#include "core/registry.h"
+#include "core/settings.h"
+#include "resident/integer_multiplier.h"
+#include "resident/self_check.h"
+#include "resident/timing.h"
 
 namespace ferryblas::resident {
 namespace {
 
-template <class T>
-std::vector<T> small_whole_numbers(Index count, std::minstd_rand& random) {
-  std::vector<T> numbers(count);
-  auto* part = reinterpret_cast<Real<T>*>(numbers.data());
-  std::generate_n(part, count * parts(type_of<T>),
-                  [&] { return static_cast<int>(random() % 63) - 31; });
-  return numbers;
-}
+// A card that drives a display freezes it for the length of a launch, and is reset after a long
+// one. This is half of what we promise, since a measured rate is a best case.
+constexpr double seconds_of_longest_launch = 0.1;
 
-template <class T>
-bool multiplies_exactly(Job& job, const Multiplier& multiplier, T /*type*/) {
-  constexpr Index m = 131;
-  constexpr Index n = 133;
-  constexpr Index k = 53;
-  std::minstd_rand random;
-  const std::vector<T> a = small_whole_numbers<T>(m * k, random);
-  const std::vector<T> b = small_whole_numbers<T>(k * n, random);
-  std::vector<T> c;
-  job.run([&] {
-    const auto product = job.allocate<T>(m, n);
-    gemm<T>(job, multiplier, 1, job.upload(Matrix<const T>{a.data(), m, k, 1, m}),
-            job.upload(Matrix<const T>{b.data(), k, n, 1, k}), 0, product);
-    c = job.read(product);
-  });
-
-  for (Index j = 0; j < n; ++j) {
-    for (Index l = 0; l < k; ++l) {
-      for (Index i = 0; i < m; ++i) c[i + j * m] -= times(a[i + l * m], b[l + j * k]);
-    }
-  }
-  return c == std::vector<T>(m * n);
-}
-
-bool tensor_kernel_works(Job& job, Type type, const KernelShape& shape) {
+// Whether the multiplier that make() gives builds, and passes its check. It warns if not.
+bool works(Job& job, const std::string& name, const auto& make) {
+  std::string cause = "it gave a wrong result";
   try {
-    return resident::multiplies_exactly(job, Multiplier(job.device(), type, shape));
+    if (multiplies_exactly(job, make())) return true;
   } catch (const Error& error) {
     if (!device::is_build_failure(error)) throw;
-    std::fprintf(stderr, "ferryblas: %s\n", error.what());
-    return false;
+    cause = error.what();
   }
+  std::fprintf(stderr, "ferryblas: warning: the kernel for %s is passed over on %s: %s\n",
+               name.c_str(), job.device().description().name.c_str(), cause.c_str());
+  return false;
 }
 
-// The operands are small enough for any job, and the multiplies long enough to hide their launches.
-template <class T>
-double group_rate(Job& job, const Multiplier& multiplier, T /*type*/) {
-  constexpr Index real_depth = 512;
-  constexpr Index depth = real_depth / parts(type_of<T>);
-  constexpr Index repeats = 16;
-  const KernelShape& shape = multiplier.shape();
-  const Index rows = shape.tile_m() / parts(type_of<T>);
-  const Index bytes = std::max(multiplier.packed_bytes(Side::left, rows, depth),
-                               multiplier.packed_bytes(Side::right, shape.tile_n(), depth));
-  std::chrono::duration<double> best = std::chrono::hours(1);
-  job.run([&] {
-    const auto zeros = job.upload(std::vector<float>(bytes / 4));
-    const auto c = job.allocate<T>(rows, shape.tile_n());
-    const Packed a = multiplier.packed(zeros.data.buffer, Side::left, depth);
-    const Packed b = multiplier.packed(zeros.data.buffer, Side::right, depth);
-    for (int round = 0; round < 4; ++round) {
-      const auto start = std::chrono::steady_clock::now();
-      for (Index i = 0; i < repeats; ++i)
-        job.launch(multiplier.multiply(a, b, c, {depth}), zeros, c);
-      job.finish();
-      best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
-    }
+// Real and complex types share their rates.
+std::string key_of_rates(const Multiplier& multiplier) {
+  const device::Description& device = multiplier.packing().device().description();
+  return device.name + ", driver " + device.driver +
+         (is_double(multiplier.type()) ? ", double, " : ", single, ") + multiplier.name() + ',' +
+         multiplier.packing().tile().defines + ", up to order " +
+         std::to_string(largest_timed_order(device));
+}
+
+double floating_rate(const Packing& packing) {
+  const FloatingMultiplier multiplier(packing);
+  return tuning::remembered_rates(key_of_rates(multiplier), 1, [&] {
+    return std::vector{multiply_rate(multiplier, telling_order(multiplier))};
+  })[0];
+}
+
+// A shallow product shows the cost of each element, and a deep one that of each term besides.
+void add_integer_rates(const IntegerMultiplier& multiplier, ProductRates& rates) {
+  const std::vector figures = tuning::remembered_rates(key_of_rates(multiplier), 3, [&] {
+    const Index order = telling_order(multiplier);
+    const ProductTimes deep = time_product(multiplier, order, order);
+    const double shallow = time_product(multiplier, order, 16).multiplying;
+    const auto each = static_cast<double>(parts(multiplier.type()));
+    const double reals = each * static_cast<double>(order * order);
+    return std::vector{2 * reals * each * static_cast<double>(order) /
+                           std::max(deep.multiplying - shallow, deep.multiplying / 4),
+                       (each + 1) * reals / deep.preparing, reals / shallow};
   });
-  return static_cast<double>(2 * repeats * shape.tile_m() * shape.tile_n() * real_depth) /
-         best.count();
+  std::tie(rates.integer, rates.inputs, rates.outputs) =
+      std::tie(figures[0], figures[1], figures[2]);
 }
 
-// A profile's choice of the tensor-core kernel has been measured already.
-KernelShape checked(Job& job, Type type, KernelShape shape) {
+// Real operations a second in single precision, if each compute unit had 128 lanes. None has more.
+double most_from_lanes(const device::Description& device) {
+  return 256e6 * static_cast<double>(device.megahertz * device.compute_units);
+}
+
+// The shape, or its portable kernel if the tensor cores fail or are slow. The architecture does not
+// tell: the H20 is an sm_90 with next to no double precision, on which that kernel rests.
+KernelShape trusted_shape(Job& job, Type type) {
+  const KernelShape shape = job.tuning().kernel(type);
+  KernelShape portable = shape;
+  portable.tensor = 0;
+  if (shape == portable) return shape;
+  const auto packing = [&](const KernelShape& of) { return Packing(job.device(), type, of); };
+  if (!works(job, "tensor cores", [&] { return FloatingMultiplier(packing(shape)); }))
+    return portable;
+
+  // A profile's choice has been measured already. A portable kernel that cannot win is not built.
   const device::Description& device = job.device().description();
-  if (shape.tensor == 0) return shape;
-  if (!tensor_kernel_works(job, type, shape)) {
-    std::fprintf(
-        stderr,
-        "ferryblas: the tensor-core kernel failed its check on %s; using the portable one\n",
-        device.name.c_str());
-    shape.tensor = 0;
-    return shape;
-  }
   if (shape != tuning::default_tuning(device).kernel(type)) return shape;
-  return tuning::faster_kernel(device, type, shape, [&](const KernelShape& candidate) {
-    return resident::group_rate(job, Multiplier(job.device(), type, candidate));
-  });
+  const double to_beat = 2 * floating_rate(packing(shape));
+  return to_beat < most_from_lanes(device) && floating_rate(packing(portable)) > to_beat ? portable
+                                                                                         : shape;
 }
 
 // Where the shape's kernel cannot run, that of a device with ever smaller work-groups.
-Multiplier runnable(device::Device& device, Type type, KernelShape shape) {
+Packing runnable(device::Device& device, Type type, KernelShape shape) {
   for (device::Description smaller = device.description();;) {
-    Multiplier multiplier(device, type, shape);
-    if (shape.items() == 1 || multiplier.can_run()) return multiplier;
-    smaller.largest_group = shape.items() / 2;
+    Packing packing(device, type, shape);
+    const Index items = packing.tile().items;
+    if (items == 1 || packing.has_soft_doubles() || FloatingMultiplier(packing).can_run())
+      return packing;
+    smaller.largest_group = items / 2;
     shape = tuning::default_tuning(smaller).kernel(type);
   }
 }
 
-struct Choice {
-  const device::Device* device;
-  Type type;
-  KernelShape wanted;
-  std::mutex mutex;
-  std::optional<Multiplier> multiplier;
+// The tuning's kernel, or else the next that works.
+std::optional<tuning::IntegerKernel> trusted_integer_kernel(Job& job, const Packing& packing) {
+  for (const tuning::IntegerKernel& kernel : tuning::integer_kernels(job.device().description())) {
+    if (kernel.number > job.tuning().integer_kernel) continue;
+    if (works(job, kernel.name, [&] { return IntegerMultiplier(packing, kernel); })) return kernel;
+  }
+  return std::nullopt;
+}
+
+// A GPU that reaches an eighth of its lanes' rate in double precision has nothing to gain.
+bool wants_integers(const Packing& packing, Doubles setting, double floating) {
+  const device::Description& device = packing.device().description();
+  if (!is_double(packing.type()) || setting == Doubles::native) return false;
+  return setting == Doubles::integer || packing.has_soft_doubles() ||
+         (device.is_gpu && floating < most_from_lanes(device) / 8);
+}
+
+// The guard may send a whole product from integers to the floating-point kernel.
+void limit_launches(const Multipliers& ways) {
+  double slowest = std::numeric_limits<double>::infinity();
+  for (const auto& [way, rate] : {std::pair(ways.floating.get(), ways.rates.floating),
+                                  std::pair(ways.integer.get(), ways.rates.integer)}) {
+    if (way == nullptr) continue;
+    slowest = std::min(slowest, rate);
+    way->limit_launches(static_cast<Index>(seconds_of_longest_launch * slowest));
+  }
+}
+
+Multipliers built_multipliers(Job& job, Type type, Doubles setting) {
+  const Packing packing = runnable(job.device(), type, trusted_shape(job, type));
+  const bool is_gpu = job.device().description().is_gpu;
+  Multipliers ways;
+  if (!packing.has_soft_doubles()) {
+    ways.floating = std::make_unique<FloatingMultiplier>(packing);
+    if (is_gpu) ways.rates.floating = floating_rate(packing);
+  }
+  if (wants_integers(packing, setting, ways.rates.floating)) {
+    if (const auto kernel = trusted_integer_kernel(job, packing)) {
+      ways.integer = std::make_unique<IntegerMultiplier>(packing, *kernel);
+      if (is_gpu) add_integer_rates(IntegerMultiplier(packing, *kernel), ways.rates);
+    }
+  }
+  if (!ways.floating && !ways.integer)
+    throw Error(job.device().description().name + " has no way to multiply in double precision");
+
+  if (is_gpu) limit_launches(ways);
+  if (ways.integer && setting == Doubles::integer) ways.rates.floating = 0;
+  return ways;
+}
+
+struct Entry {
+  using Key = std::tuple<const device::Device*, Type, KernelShape, Index, Doubles>;
+
+  Key key;
+  std::mutex building{};
+  std::atomic<const Multipliers*> ways{nullptr};
 };
 
-Choice& choice_for(const device::Device& device, Type type, const KernelShape& wanted) {
-  static constinit std::mutex mutex;
-  static auto& choices = *new std::list<Choice>;
-  const std::lock_guard lock(mutex);
-  for (Choice& choice : choices) {
-    if (choice.device == &device && choice.type == type && choice.wanted == wanted) return choice;
-  }
-  Choice& choice = choices.emplace_back();
-  std::tie(choice.device, choice.type, choice.wanted) = std::tuple(&device, type, wanted);
-  return choice;
-}
+constinit Registry<Entry> entries;
 
 }  // namespace
 
-const Multiplier& multiplier_for(Job& job, Type type) {
-  const KernelShape shape = job.tuning().kernel(type);
-  Choice& choice = choice_for(job.device(), type, shape);
-  const std::lock_guard lock(choice.mutex);
-  if (choice.multiplier) return *choice.multiplier;
-  return choice.multiplier.emplace(runnable(job.device(), type, checked(job, type, shape)));
+const Multiplier& Multipliers::best_for(const ProductShape& shape) const {
+  if (!integer || !floating) return integer ? *integer : *floating;
+  return rates.floating == 0 || rates.favour_integers(integer->type(), shape) ? *integer
+                                                                              : *floating;
 }
 
-bool multiplies_exactly(Job& job, const Multiplier& multiplier) {
-  return with_type(multiplier.type(),
-                   [&](auto zero) { return multiplies_exactly(job, multiplier, zero); });
+std::string Multipliers::names() const {
+  if (!integer) return floating->name();
+  const std::string from_integers = "from integers, by " + integer->name();
+  return rates.floating == 0 ? from_integers : from_integers + "; or " + floating->name();
 }
 
-double group_rate(Job& job, const Multiplier& multiplier) {
-  return with_type(multiplier.type(), [&](auto zero) { return group_rate(job, multiplier, zero); });
+const Multipliers& multipliers_for(Job& job, Type type) {
+  const bool has_choice = is_double(type) && job.pool().budget() >= IntegerMultiplier::least_memory;
+  const Doubles setting = has_choice ? settings().doubles : Doubles::native;
+  const Entry::Key key{&job.device(), type, job.tuning().kernel(type), job.tuning().integer_kernel,
+                       setting};
+  Entry& entry = entries.find_or_add([&](const Entry& known) { return known.key == key; },
+                                     [&] { return Entry{key}; });
+  const std::lock_guard lock(entry.building);
+  if (entry.ways == nullptr) entry.ways = new Multipliers(built_multipliers(job, type, setting));
+  return *entry.ways;
+}
+
+DoubleOperations double_operations() {
+  DoubleOperations total;
+  entries.for_each([&](const Entry& entry) {
+    const Multipliers* ways = entry.ways;
+    if (ways == nullptr || !is_double(std::get<Type>(entry.key))) return;
+    if (ways->floating) total.floating += ways->floating->operations();
+    if (!ways->integer || ways->integer->operations() == 0) return;
+    total.integer += ways->integer->operations();
+    total.recomputed += ways->integer->operations_repeated();
+  });
+  return total;
 }
 
 }  // namespace ferryblas::resident

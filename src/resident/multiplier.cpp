@@ -3,86 +3,77 @@
 namespace ferryblas::resident {
 namespace {
 
-std::string defines_for(const KernelShape& shape) {
-  std::string defines;
-  const auto define = [&](const char* name, Index value) {
-    defines += std::string(" -D") + name + "=" + std::to_string(value);
-  };
-  define("TILE_M", shape.tile_m());
-  define("TILE_N", shape.tile_n());
-  define("STEP", shape.slice());
-  define("SWATH", shape.swath);
-  if (shape.tensor != 0) {
-    define("TENSOR", shape.tensor);
-    define("WIDE", 1);  // floats are widened as they are packed, so one kernel serves every type
-  } else {
-    define("WIDTH", shape.width);
-    define("VECTORS", shape.vectors);
-    define("COLUMNS", shape.columns);
-    define("GROUP_M", shape.group_m);
-    define("GROUP_N", shape.group_n);
-    define("STAGED", shape.staged);
-  }
-  return defines;
-}
-
-const char* layout_file(const KernelShape& shape) {
-  return shape.tensor != 0 ? "multiply_tensor" : "multiply_portable";
+// How many elements of the view lie on or above the diagonal j - i = `distance`.
+Index elements_from_diagonal(const Resident<std::byte>& c, Index distance) {
+  const auto triangle = [](Index side) { return side > 0 ? side * (side + 1) / 2 : 0; };
+  const auto trapezoid = [&](Index width) { return triangle(width) - triangle(width - c.rows); };
+  distance = std::clamp(distance, -c.rows, c.cols);
+  return trapezoid(c.cols - distance) - trapezoid(-distance);
 }
 
 }  // namespace
 
-Multiplier::Multiplier(device::Device& device, Type type, const KernelShape& shape)
-    : device_(device),
-      type_(type),
-      shape_(shape),
-      defines_(defines_for(shape)),
-      pack_(device.kernel({"packed", layout_file(shape), "pack"}, type, "pack", narrow_group,
-                          defines_)),
-      pad_(device.kernel({"packed", layout_file(shape), "pack"}, type, "pad", pack_.group,
-                         defines_)),
-      multiply_(device.program({"packed", layout_file(shape), "pack"}, type, pack_.group, defines_)
-                    .kernel("multiply")) {}
-
-Index Multiplier::packed_bytes(Side side, Index rows, Index depth) const {
-  const Index real_size = shape_.tensor != 0 || is_double(type_) ? 8 : 4;
-  const Index real_rows = side == Side::left ? round_up(rows * parts(type_), shape_.tile_m())
-                                             : round_up(rows, shape_.tile_n());
-  return real_rows * packed(nullptr, side, depth).corner.depth * real_size;
+// A launch takes at least as long as one tile on each compute unit.
+Index Multiplier::deepest() const {
+  const Index units = packing_.device().description().compute_units;
+  const Index within_limit = most_operations_ / (2 * units * 128 * 128);
+  return round_down(std::clamp<Index>(within_limit, 1024, deepest_in_reals_), 256) / parts(type());
 }
 
-Packed Multiplier::packed(device::Memory buffer, Side side, Index depth) const {
-  return {buffer, side, parts(type_), {in_whole_slices(depth) * parts(type_), 0, 0}};
+void Multiplier::count_operations(const Result& c, const Sum& sum) const {
+  const Index stored = elements_from_diagonal(c, c.diagonal - c.band.below) -
+                       elements_from_diagonal(c, c.diagonal + c.band.above + 1);
+  operations_ += 2 * parts(type()) * parts(type()) * stored * sum.depth * sum.layers;
 }
 
-std::optional<device::Launch> Multiplier::pad(const Packed& end, Index rows) const {
-  if (end.corner.k == end.corner.depth) return std::nullopt;
-  const bool is_left = end.side == Side::left;
-  const Index real_rows = is_left ? rows * end.parts : rows;
-  return pad_.on({ceil_div(real_rows, pad_.group), 1})
-      .with(end, std::int32_t{is_left}, static_cast<std::int32_t>(real_rows));
+void Multiplier::multiply_in_pieces(const Operand& a, const Operand& b, const Result& c,
+                                    const Sum& sum, const Scratch& scratch,
+                                    const Launcher& launch) const {
+  const TileKernel& tile = packing_.tile();
+  const Index operations =
+      2 * packing_.tiles(c.rows, c.cols) * tile.rows * tile.cols * sum.depth * parts(type());
+  const bool fits =
+      operations <= most_operations_ && scratch_bytes(c.rows, c.cols, 1) <= scratch.bytes;
+  if (fits || sum.layers > 1 || std::max(c.rows, c.cols) <= grain())
+    return multiply_piece(a, b, c, sum, scratch.buffer, launch);
+
+  for (const Range half : halves(std::max(c.rows, c.cols), *this)) {
+    if (c.rows < c.cols) {
+      multiply_in_pieces(a, b.from(half.begin), c.col_block(half), sum, scratch, launch);
+    } else {
+      Sum lower = sum;
+      if (lower.skew) *lower.skew += half.begin;
+      multiply_in_pieces(a.from(half.begin), b, c.row_block(half), lower, scratch, launch);
+    }
+  }
 }
 
-std::array<std::int32_t, 3> Multiplier::in_reals(const Sum& sum) const {
-  constexpr Index no_skew = -(1 << 28);
-  return {static_cast<std::int32_t>(sum.depth * parts(type_)),
-          static_cast<std::int32_t>(sum.skew.value_or(no_skew) * parts(type_)), sum.accumulates};
+// That depth keeps the kernel's indices within 32 bits.
+FloatingMultiplier::FloatingMultiplier(const Packing& packing)
+    : Multiplier(packing, Index{1} << 20), kernel_(packing.multiply_kernel()) {}
+
+bool FloatingMultiplier::can_run() const {
+  return packing().device().allows(kernel_, packing().tile().items);
 }
 
-// Programs of their own, which a process that only multiplies never has to build.
-device::GroupKernel Multiplier::edge_kernel() const {
-  return device_.kernel({"packed", layout_file(shape_), "triangle"}, type_, "multiply_edge",
-                        narrow_group, defines_ + " -DLAYOUT_ONLY");
+std::string FloatingMultiplier::name() const {
+  const TileKernel& tile = packing().tile();
+  return tile.name + (", tiles of " + std::to_string(tile.rows)) + " x " +
+         std::to_string(tile.cols);
 }
 
-device::GroupKernel Multiplier::solve_kernel() const {
-  return device_.kernel({"packed", layout_file(shape_), "solve"}, type_, "solve", 256,
-                        defines_ + " -DLAYOUT_ONLY");
+Index FloatingMultiplier::grain() const {
+  const TileKernel& tile = packing().tile();
+  return std::max({tile.rows, tile.cols, tile.slice});
 }
 
-device::GroupKernel Multiplier::layers_kernel() const {
-  return device_.kernel({"packed", layout_file(shape_), "pack_layers"}, type_, "pack_layers", 256,
-                        defines_ + " -DLAYOUT_ONLY");
+void FloatingMultiplier::multiply_piece(const Operand& a, const Operand& b, const Result& c,
+                                        const Sum& sum, device::Memory /*scratch*/,
+                                        const Launcher& launch) const {
+  const device::Memory no_verdicts = nullptr;
+  launch(device::Launch(kernel_, {packing().tiles(c.rows, c.cols), sum.layers},
+                        {packing().tile().items, 1})
+             .with(a.packed, b.packed, c, sum.in_reals(type()), no_verdicts));
 }
 
 }  // namespace ferryblas::resident

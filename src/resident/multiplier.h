@@ -1,164 +1,118 @@
-// The level-3 kernels for one type, behind one interface whichever multiply kernel they surround.
+// A way of multiplying packed operands. Each of its steps may be any number of launches.
 #pragma once
 
-#include "runtime/job.h"
+#include "resident/packing.h"
 
 namespace ferryblas::resident {
 
-using namespace runtime;
-using tuning::KernelShape;
+// Takes launches, and has them run in that order.
+using Launcher = std::function<void(device::Launch)>;
 
-enum class Side : unsigned char { left, right };
+// A packed operand, with the memory for what a multiplier prepares from it.
+struct Operand {
+  Packed packed;
+  device::Memory prepared = nullptr;
+  Index first_row = 0;  // there, in reals
 
-// A packed operand (kernels/packed.cl), from one of its elements on. Both sides have k along their
-// rows, so a right operand is packed from its transpose.
-struct Packed {
-  device::Memory buffer;
-  Side side;
-  Index parts;
-  struct Corner {
-    std::int64_t depth, row, k;
-  } corner;
-
-  Packed from(Index row, Index k) const {
-    Packed rest = *this;
-    rest.corner.row += side == Side::left ? row * parts : row;
-    rest.corner.k += k * parts;
-    return rest;
-  }
-
-  friend void append(device::Launch& launch, const Packed& packed) {
-    append(launch, packed.buffer);
-    append(launch, packed.corner);
+  Operand from(Index row) const {
+    return {packed.from(row, 0), prepared, first_row + packed.real_rows(row)};
   }
 };
 
-// What one multiply adds up.
-struct Sum {
-  Index depth;
-  bool accumulates = false;
-  std::optional<Index> skew = {};  // row i of an upper triangular operand starts at k = i + skew
+// Device memory that a multiply may overwrite.
+struct Scratch {
+  device::Memory buffer = nullptr;
+  Index bytes = 0;
 };
 
 class Multiplier {
  public:
-  Multiplier(device::Device& device, Type type, const KernelShape& shape);
+  virtual ~Multiplier() = default;
 
-  const KernelShape& shape() const { return shape_; }
-  Type type() const { return type_; }
-
-  // A driver may find that the kernel has too many registers for its work-group.
-  bool can_run() const { return device_.allows(multiply_, shape_.items()); }
+  const Packing& packing() const { return packing_; }
+  Type type() const { return packing_.type(); }
+  virtual std::string name() const = 0;
 
   // A multiply starts at a row and a column that are multiples of this, and at such a k.
-  Index grain() const { return std::max({shape_.tile_m(), shape_.tile_n(), shape_.slice()}); }
+  virtual Index grain() const = 0;
 
-  // The most rows that one solve takes. They make whole tiles and slices, whatever the shape.
-  Index diagonal_block() const { return 128 / parts(type_); }
+  // The most terms that one sum may have, and how many it needs to run at about full speed.
+  Index deepest() const;
+  virtual Index efficient_depth() const = 0;
 
-  // How many work-groups a result of this size makes.
-  Index tiles(Index rows, Index cols) const {
-    return ceil_div(rows * parts(type_), shape_.tile_m()) * ceil_div(cols, shape_.tile_n());
-  }
+  // Memory for one operand, and for a multiply that is to go in one piece. Either may be 0.
+  virtual Index prepared_bytes(Side side, Index rows, const Sum& sum) const = 0;
+  virtual Index scratch_bytes(Index rows, Index cols, Index layers) const = 0;
 
-  Index in_whole_slices(Index depth) const {
-    return round_up(depth, shape_.slice() / parts(type_));
-  }
-  Index packed_bytes(Side side, Index rows, Index depth) const;
-  Packed packed(device::Memory buffer, Side side, Index depth) const;
+  // For rows that are packed whole, before they are multiplied with the same depth and layers.
+  virtual void prepare(const Operand& operand, Index rows, const Sum& sum,
+                       const Launcher& launch) const = 0;
 
+  // c = a b, or c += a b. It goes in pieces that fit the scratch memory and the limit on launches,
+  // unless it has layers.
   template <class T>
-  device::Launch pack(const Resident<T>& source, T factor, const Packed& to) const {
-    const device::Extents squares = {ceil_div(source.rows, pack_side),
-                                     ceil_div(source.cols, pack_side)};
-    return pack_.on(squares).with(source, factor, to, std::int32_t{to.side == Side::left});
+  void multiply(const Operand& a, const Operand& b, const Resident<T>& c, const Sum& sum,
+                const Scratch& scratch, const Launcher& launch) const {
+    const Result result{c.data, c.rows, c.cols, c.row_stride, c.col_stride, c.band, c.diagonal};
+    count_operations(result, sum);
+    multiply_in_pieces(a, b, result, sum, scratch, launch);
   }
 
-  // Packs so many dense matrices like `source`, which lie one after another, side by side along k.
-  // Zeros bring each to whole slices.
-  template <class T>
-  device::Launch pack_layers(const Resident<T>& source, T factor, const Packed& to,
-                             Index layers) const {
-    const device::GroupKernel kernel = layers_kernel();
-    const Index depth = in_whole_slices(source.cols);
-    return kernel.on({ceil_div(source.rows * depth, kernel.group), layers})
-        .with(source, factor, to, std::int32_t{to.side == Side::left},
-              static_cast<std::int32_t>(depth));
-  }
+  // From now on, no launch has more real operations than this.
+  void limit_launches(Index operations) { most_operations_ = operations; }
 
-  // Zeroes the rest of the rows' last slice, if `end` leaves any.
-  std::optional<device::Launch> pad(const Packed& end, Index rows) const;
+  // Real operations so far: all, and those that were done again in another way. The second may wait
+  // for the device.
+  Index operations() const { return operations_; }
+  virtual Index operations_repeated() const { return 0; }
 
-  // With several `layers`, each adds up its own `sum.depth` terms into a dense matrix like c, and
-  // these lie one after another.
-  template <class T>
-  device::Launch multiply(const Packed& a, const Packed& b, const Resident<T>& c, Sum sum,
-                          Index layers = 1) const {
-    return device::Launch(multiply_, {tiles(c.rows, c.cols), layers}, {shape_.items(), 1})
-        .with(a, b, c, in_reals(sum));
-  }
+ protected:
+  // A view whose elements are of type(), whatever it says.
+  using Result = Resident<std::byte>;
 
-  // Completes a multiply that has a skew.
-  template <class T>
-  device::Launch multiply_edge(const Packed& a, const Packed& b, const Resident<T>& c,
-                               Sum sum) const {
-    const device::GroupKernel kernel = edge_kernel();
-    return kernel.on({ceil_div(c.cols, kernel.group), ceil_div(c.rows, strip)})
-        .with(a, b, c, in_reals(sum));
-  }
+  Multiplier(Packing packing, Index deepest_in_reals)
+      : packing_(std::move(packing)), deepest_in_reals_(deepest_in_reals) {}
 
-  // b = alpha x and packs -x, where x solves the lower triangular block at `a` for b.
-  template <class T>
-  device::Launch solve(const Packed& a, bool is_unit, const Packed& x, const Resident<T>& b,
-                       T alpha) const {
-    const device::GroupKernel kernel = solve_kernel();
-    return kernel.on({ceil_div(b.cols, std::min(kernel.group, team)), 1})
-        .with(a, x, b, alpha, std::int32_t{is_unit});
-  }
-
-  // Gives `launch` the kernels that solve for `b`, which holds the rows from `top` on, when x holds
-  // those above.
-  template <class T, class Launch>
-  void substitute(const Packed& a, bool is_unit, const Packed& x, const Resident<T>& b, Index top,
-                  T alpha, Launch launch) const {
-    const auto take_off = [&](Range solved, Range rows) {
-      if (solved.empty() || rows.empty()) return;
-      launch(multiply(a.from(top + rows.begin, solved.begin), x.from(0, solved.begin),
-                      b.row_block(rows), {solved.size(), true}));
-    };
-    take_off({0, top}, b.all_rows());
-    for_each_piece(b.all_rows(), diagonal_block(), [&](Range rows) {
-      const Index k = top + rows.begin;
-      launch(solve(a.from(k, k), is_unit, x.from(0, k), b.row_block(rows), alpha));
-      take_off(rows.shifted(top), {rows.end, b.rows});
-    });
-  }
-
-  // Builds now what solve and multiply_edge would build on first need.
-  void prepare_triangles() const {
-    solve_kernel();
-    edge_kernel();
-  }
+  virtual void multiply_piece(const Operand& a, const Operand& b, const Result& c, const Sum& sum,
+                              device::Memory scratch, const Launcher& launch) const = 0;
 
  private:
-  // As the kernels have them.
-  static constexpr Index narrow_group = 64;
-  static constexpr Index pack_side = 32;
-  static constexpr Index strip = 8;
-  static constexpr Index team = 32;
+  void count_operations(const Result& c, const Sum& sum) const;
+  void multiply_in_pieces(const Operand& a, const Operand& b, const Result& c, const Sum& sum,
+                          const Scratch& scratch, const Launcher& launch) const;
 
-  std::array<std::int32_t, 3> in_reals(const Sum& sum) const;
-  device::GroupKernel edge_kernel() const;
-  device::GroupKernel solve_kernel() const;
-  device::GroupKernel layers_kernel() const;
-
-  device::Device& device_;
-  Type type_;
-  KernelShape shape_;
-  std::string defines_;
-  device::GroupKernel pack_;
-  device::GroupKernel pad_;
-  device::Kernel& multiply_;
+  Packing packing_;
+  Index deepest_in_reals_;
+  Index most_operations_ = std::numeric_limits<Index>::max();
+  mutable std::atomic<Index> operations_{0};
 };
+
+// The device's own arithmetic, in one launch of a tile kernel.
+class FloatingMultiplier final : public Multiplier {
+ public:
+  explicit FloatingMultiplier(const Packing& packing);
+
+  // A driver may find that the kernel has too many registers for its work-group.
+  bool can_run() const;
+
+  std::string name() const override;
+  Index grain() const override;
+  Index efficient_depth() const override { return 1; }
+  Index prepared_bytes(Side, Index, const Sum&) const override { return 0; }
+  Index scratch_bytes(Index, Index, Index) const override { return 0; }
+  void prepare(const Operand&, Index, const Sum&, const Launcher&) const override {}
+
+ private:
+  void multiply_piece(const Operand& a, const Operand& b, const Result& c, const Sum& sum,
+                      device::Memory scratch, const Launcher& launch) const override;
+
+  device::Kernel& kernel_;
+};
+
+// The first half of an extent, in whole grains, and the second.
+inline std::array<Range, 2> halves(Index extent, const Multiplier& multiplier) {
+  const Index middle = round_up(ceil_div(extent, 2), multiplier.grain());
+  return {{{0, middle}, {middle, extent}}};
+}
 
 }  // namespace ferryblas::resident

@@ -1,6 +1,8 @@
 // The host's share of a call: moving elements between the caller's arrays and pinned memory.
 #pragma once
 
+#include <functional>
+
 #include "core/matrix.h"
 #include "runtime/copy_bytes.h"
 
@@ -30,5 +32,17 @@ auto gather_with(Stores stores) {
 // to = pinned + beta to. beta = 0 copies bit for bit, and does not read `to`.
 template <class T>
 void merge(const T* pinned, T beta, Matrix<T> to, Range elements);
+
+// A way to write those elements. It runs on any copy thread.
+template <class T>
+using Merge = std::function<void(const Matrix<T>& to, const T* pinned, Range elements)>;
+
+// merge as one.
+template <class T>
+Merge<T> adding_to(T beta) {
+  return [beta](const Matrix<T>& to, const T* pinned, Range elements) {
+    merge(pinned, beta, to, elements);
+  };
+}
 
 }  // namespace ferryblas::runtime

@@ -75,15 +75,12 @@ Mark upload(Job& job, const Matrix<const T>& host, const Resident<T>& image, con
 }
 
 template <class T>
-Mark download(Job& job, const Resident<T>& image, T beta, const Matrix<T>& output, Range rows,
-              Range cols, const Mark& after) {
-  const auto add = [beta](const Matrix<T>& to, const T* pinned, Range elements) {
-    merge(pinned, beta, to, elements);
-  };
+Mark download(Job& job, const Resident<T>& image, const Merge<T>& write, const Matrix<T>& output,
+              Range rows, Range cols, const Mark& after) {
   Mark end = after;
   for_each_chunk(image, output.block(rows, cols), job.chunk_bytes(), [&](Range is, Range js) {
     end = job.scheduler().download(
-        chunk_of(image, output.block(rows, cols), is, js, add), after,
+        chunk_of(image, output.block(rows, cols), is, js, write), after,
         [&progress = job.progress(), done = js.shifted(cols.begin), bottom = rows.begin + is.end] {
           progress.advance(done, bottom);
         });
@@ -91,9 +88,10 @@ Mark download(Job& job, const Resident<T>& image, T beta, const Matrix<T>& outpu
   return end;
 }
 
-#define INSTANTIATE(T)                                                                 \
-  template Mark upload(Job&, const Matrix<const T>&, const Resident<T>&, const Mark&); \
-  template Mark download(Job&, const Resident<T>&, T, const Matrix<T>&, Range, Range, const Mark&);
+#define INSTANTIATE(T)                                                                       \
+  template Mark upload(Job&, const Matrix<const T>&, const Resident<T>&, const Mark&);       \
+  template Mark download(Job&, const Resident<T>&, const Merge<T>&, const Matrix<T>&, Range, \
+                         Range, const Mark&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 INSTANTIATE(std::int32_t)
 #undef INSTANTIATE

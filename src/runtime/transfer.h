@@ -1,6 +1,7 @@
 // Moves views between the caller's arrays and their images on the device, a chunk at a time.
 #pragma once
 
+#include "runtime/copy.h"
 #include "runtime/resident.h"
 #include "runtime/scheduler.h"
 
@@ -14,10 +15,17 @@ class Job;
 template <class T>
 Mark upload(Job& job, const Matrix<const T>& host, const Resident<T>& image, const Mark& after);
 
-// block = image + beta block, for the block of `output` at `rows` and `cols`. It counts towards
-// the job's progress, so the rows above it must have been sent for already.
+// Writes the image to the block of `output` at `rows` and `cols`. It counts towards the job's
+// progress, so the rows above it must have been sent for already.
+template <class T>
+Mark download(Job& job, const Resident<T>& image, const Merge<T>& write, const Matrix<T>& output,
+              Range rows, Range cols, const Mark& after);
+
+// block = image + beta block
 template <class T>
 Mark download(Job& job, const Resident<T>& image, T beta, const Matrix<T>& output, Range rows,
-              Range cols, const Mark& after);
+              Range cols, const Mark& after) {
+  return download(job, image, adding_to(beta), output, rows, cols, after);
+}
 
 }  // namespace ferryblas::runtime

@@ -12,6 +12,14 @@ Index band_width(const View& view) {
   return view.band.below + view.band.above + 1;
 }
 
+// The size of a batch decides the order of a sum. So for a call that may get a side channel it is
+// what the smallest of them can take, whichever channel the call has got.
+inline Index batch_bytes(const Job& job) {
+  constexpr Index on_any_channel = Index{512} << 10;
+  return job.bytes() <= largest_side_call ? std::min(job.chunk_bytes(), on_any_channel)
+                                          : job.chunk_bytes();
+}
+
 // Work goes in batches: a few views that travel in one transfer, the kernels that use them, and
 // perhaps one transfer back. Batches take a few buffers in turn, so that one goes up while others
 // are worked on and come back. Their kernels run in order.
@@ -22,7 +30,7 @@ class Batches {
   explicit Batches(Job& job, Index spares = 0)
       : scheduler_(job.scheduler()),
         stores_(job.stores()),
-        capacity_(std::min(std::min(job.chunk_bytes(), job.pool().largest_buffer() / 8) / size,
+        capacity_(std::min(std::min(batch_bytes(job), job.pool().largest_buffer() / 8) / size,
                            most_elements)),
         buffers_(job.pool().reserve(std::vector(turns + spares, capacity_ * size))) {}
 
@@ -57,10 +65,7 @@ class Batches {
     close();
   }
   void send_outputs_back(std::function<void()> delivered) {
-    const auto overwrite = [](const Matrix<T>& to, const T* pinned, Range elements) {
-      merge(pinned, T{0}, to, elements);
-    };
-    send_back(chunk_of(std::exchange(outputs_, {}), overwrite), std::move(delivered));
+    send_back(chunk_of(std::exchange(outputs_, {}), adding_to(T{0})), std::move(delivered));
   }
 
  private:

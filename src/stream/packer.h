@@ -5,16 +5,16 @@
 
 namespace ferryblas::stream {
 
+// Enough for the uploads to run on while the multiplies keep a pack waiting.
+inline constexpr Index most_landings = 6;
+
 // A block lands as it is in one of a few buffers, taken in turn, and is packed from there. While it
 // is still there it is not sent again, so A crosses once for A times its transpose.
 template <class T>
 class Packer {
  public:
-  // Enough for the uploads to run on while the multiplies keep a pack waiting.
-  static constexpr Index most_landings = 6;
-
-  Packer(Job& job, const Multiplier& multiplier, std::span<const device::Memory> buffers)
-      : job_(job), multiplier_(multiplier) {
+  Packer(Job& job, const Packing& packing, std::span<const device::Memory> buffers)
+      : job_(job), packing_(packing) {
     for (device::Memory buffer : buffers) landings_.push_back({buffer});
   }
 
@@ -35,16 +35,22 @@ class Packer {
     const Matrix<const T> block = source.block(rows, ks);
     Landing& landing = land(block);
     const Resident<T> image = image_of(block, {landing.buffer});
-    launch(multiplier_.pack(image, factor, to.from(rows.begin, ks.begin)), landing.uploaded);
+    launch(packing_.pack(image, factor, to.from(rows.begin, ks.begin)), landing.uploaded);
     if (both_halves) {
       const Packed across = to.from(ks.begin - source.diagonal, rows.begin + source.diagonal);
-      launch(multiplier_.pack(image.mirror_image(), factor, across), {});
+      launch(packing_.pack(image.mirror_image(), factor, across), {});
     }
     landing.read = packed_;
   }
 
   void pad(const Packed& end, Index rows) {
-    if (auto zeroes = multiplier_.pad(end, rows)) launch(std::move(*zeroes), {});
+    if (auto zeroes = packing_.pad(end, rows)) launch(std::move(*zeroes), {});
+  }
+
+  // Has the multiplier prepare rows that are now packed whole.
+  void prepare(const Multiplier& multiplier, const Operand& operand, Index rows, const Sum& sum) {
+    multiplier.prepare(operand, rows, sum,
+                       [this](device::Launch step) { launch(std::move(step), {}); });
   }
 
  private:
@@ -76,7 +82,7 @@ class Packer {
   }
 
   Job& job_;
-  const Multiplier& multiplier_;
+  const Packing& packing_;
   std::vector<Landing> landings_;
   std::size_t turn_ = 0;
   Mark hold_;

@@ -10,41 +10,26 @@
 #include "runtime/fresh_pages.h"
 #include "runtime/parts.h"
 #include "stream/alpha.h"
+#include "stream/blocking.h"
 #include "stream/elementwise.h"
 #include "stream/packer.h"
 
 namespace ferryblas::stream {
 namespace {
 
-struct Blocking {
-  Index rows;
-  Index cols;
-  Index depth;
-  Index panel;
-  bool starts_shallow;  // the very first slab has a quarter of the depth
-};
-
-// The buffers. Packed operands alternate between two buffers from slab to slab, and results from
-// block to block, so that the next can be filled while the last is in use.
-enum Buffer : unsigned char {
-  left_buffers = 0,
-  right_buffers = 2,
-  result_buffers = 4,
-  landings = 6
-};
-
 template <class T>
 class Pipeline {
  public:
-  Pipeline(Job& job, const Multiplier& multiplier, const Product<T>& product)
+  Pipeline(Job& job, const Multiplier& multiplier, const Product<T>& product, Merge<T> write)
       : job_(job),
         multiplier_(multiplier),
         product_(product),
+        write_(std::move(write)),
         alpha_(split_alpha(product)),
         terms_(product.has_second_term() ? 2 : 1),
-        blocking_(fitted(ideal_blocking())),
-        buffers_(job.pool().reserve(buffer_sizes(blocking_))),
-        packer_(job, multiplier, std::span(buffers_).subspan(landings)) {}
+        blocking_(Blocking::of(job, multiplier, product)),
+        buffers_(job.pool().reserve(blocking_.buffer_sizes)),
+        packer_(job, multiplier.packing(), std::span(buffers_).subspan(Blocking::landings)) {}
 
   // Rows go from the top down, as a product that overwrites b needs.
   void record() {
@@ -71,78 +56,25 @@ class Pipeline {
     bool is_first;
     bool is_last;
     // As its pieces are recorded:
-    Packed left = {};
-    Packed right = {};
+    Operand left = {};
+    Operand right = {};
     Place next_result = {};
     Index pieces = 0;
   };
 
-  Index panel_width(Index extent, Index depth) const {
-    constexpr Index fewest_bytes = Index{1} << 20;  // or the commands cost more than the transfer
-    if (job_.is_in_company()) return round_up(extent, multiplier_.grain());
-    const Tuning& tuning = job_.tuning();
-    const Index width =
-        std::clamp(extent / tuning.panels, tuning.narrowest_panel, tuning.widest_panel);
-    return round_up(std::max(width, fewest_bytes / (depth * Index{sizeof(T)})),
-                    multiplier_.grain());
-  }
-
-  // With memory to spare. Only a deep product is cut, so that its multiplies start early. One that
-  // is large every way is bound by them, and a shallow first slab keeps the device busy sooner.
-  Blocking ideal_blocking() const {
-    constexpr Index longest = Index{1} << 16;  // keeps the kernels' indices within 32 bits
-    const Index rows = std::min(product_.c.rows, longest);
-    const Index cols = std::min(product_.c.cols, longest);
-    const Index k = product_.a.cols;
-    const bool starts_shallow =
-        product_.a.is_dense() && std::min({rows, cols, k}) > 8 * job_.tuning().widest_panel;
-    const Index slabs = ceil_div(k, std::clamp<Index>(2 * std::max(rows, cols), 4096, longest));
-    const Index depth = ceil_div(4 * k, 4 * slabs + (starts_shallow ? 1 : 0));
-    return {rows, cols, depth, panel_width(std::max(rows, cols), depth), starts_shallow};
-  }
-
-  // The sides of a block decide how often a and b cross the link, so the depth gives way first.
-  Blocking fitted(Blocking blocking) const {
-    const Index grain = multiplier_.grain();
-    while (!job_.pool().fits(buffer_sizes(blocking))) {
-      Index& longer = blocking.rows > blocking.cols ? blocking.rows : blocking.cols;
-      if (longer > grain && blocking.depth <= longer / 4) {
-        longer = round_up(ceil_div(longer, 2), grain);
-      } else if (blocking.depth > 1) {
-        blocking.depth = ceil_div(blocking.depth, 2);
-      } else {
-        break;
-      }
-      blocking.panel = std::min(
-          blocking.panel, round_up(ceil_div(std::max(blocking.rows, blocking.cols), 4), grain));
-    }
-    return blocking;
-  }
-
-  std::vector<Index> buffer_sizes(const Blocking& blocking) const {
-    const auto& [rows, cols, depth, panel, starts_shallow] = blocking;
-    const bool many_blocks = rows < product_.c.rows || cols < product_.c.cols;
-    const bool many_slabs = many_blocks || depth < product_.a.cols;
-    const Index left = multiplier_.packed_bytes(Side::left, rows, terms_ * depth);
-    const Index right = multiplier_.packed_bytes(Side::right, cols, terms_ * depth);
-    const Index result = rows * cols * Index{sizeof(T)};
-    std::vector<Index> sizes = {left,   many_slabs ? left : 0,   right, many_slabs ? right : 0,
-                                result, many_blocks ? result : 0};
-    const Index landing = std::min(panel, std::max(rows, cols)) * depth * Index{sizeof(T)};
-    sizes.resize(landings + Packer<T>::most_landings, landing);
-    return sizes;
-  }
-
   void record_slab(Slab slab) {
     const Index turn = slabs_done_ % 2;
     const Index depth = terms_ * slab.ks.size();
-    slab.left = multiplier_.packed(buffers_[left_buffers + turn], Side::left, depth);
-    slab.right = multiplier_.packed(buffers_[right_buffers + turn], Side::right, depth);
-    slab.next_result = {buffers_[result_buffers + blocks_done_ % 2]};
+    const Packing& packing = multiplier_.packing();
+    slab.left = {packing.packed(buffers_[Blocking::lefts + turn], Side::left, depth),
+                 buffers_[Blocking::prepared_lefts + turn]};
+    slab.right = {packing.packed(buffers_[Blocking::rights + turn], Side::right, depth),
+                  buffers_[Blocking::prepared_rights + turn]};
+    slab.next_result = {buffers_[Blocking::results + blocks_done_ % 2]};
     if (slab.is_first) result_free_ = std::exchange(results_read_[blocks_done_ % 2], {});
     packer_.hold_until(std::exchange(operands_read_[turn], {}));
-    packer_.pad(slab.left.from(0, depth), slab.rows.size());
-    packer_.pad(slab.right.from(0, depth), slab.cols.size());
+    packer_.pad(slab.left.packed.from(0, depth), slab.rows.size());
+    packer_.pad(slab.right.packed.from(0, depth), slab.cols.size());
 
     Range rows{slab.rows.begin, slab.rows.begin};  // those that have gone up
     Range cols{slab.cols.begin, slab.cols.begin};
@@ -162,8 +94,15 @@ class Pipeline {
     ++slabs_done_;
   }
 
+  // For the rows from `top` on.
+  Sum sum_from(const Slab& slab, Index top) const {
+    Sum sum{terms_ * slab.ks.size(), !slab.is_first};
+    if (!product_.a.is_dense() && !product_.a.is_mirrored()) sum.skew = top - slab.ks.begin;
+    return sum;
+  }
+
   void send_left(const Slab& slab, Range panel) {
-    const Packed to = slab.left.from(-slab.rows.begin, -slab.ks.begin);
+    const Packed to = slab.left.packed.from(-slab.rows.begin, -slab.ks.begin);
     Matrix<const T> a = product_.a;
     // Above the diagonal, a panel and those before it hold the mirror images that complete it.
     if (a.is_mirrored() && a.is_lower())
@@ -174,15 +113,19 @@ class Pipeline {
       packer_.pack(a.unstored_half(), panel, slab.ks, alpha_[0].on_a, to);
     if (terms_ == 2)
       packer_.pack(product_.a2, panel, slab.ks, alpha_[1].on_a, to.from(0, slab.ks.size()));
+    packer_.prepare(multiplier_, slab.left.from(panel.begin - slab.rows.begin), panel.size(),
+                    sum_from(slab, panel.begin));
   }
 
   void send_right(const Slab& slab, Range panel) {
-    const Packed to = slab.right.from(-slab.cols.begin, -slab.ks.begin);
+    const Packed to = slab.right.packed.from(-slab.cols.begin, -slab.ks.begin);
     packer_.pack(product_.b.transposed(), panel, slab.ks, alpha_[0].rest * alpha_[0].on_b, to);
     if (terms_ == 2) {
       packer_.pack(product_.b2.transposed(), panel, slab.ks, alpha_[1].rest * alpha_[1].on_b,
                    to.from(0, slab.ks.size()));
     }
+    packer_.prepare(multiplier_, slab.right.from(panel.begin - slab.cols.begin), panel.size(),
+                    {terms_ * slab.ks.size()});
   }
 
   // An arm goes in pieces, so that its first part is on the way back while the rest is multiplied.
@@ -205,27 +148,30 @@ class Pipeline {
     const Resident<T> result = image_of(product_.c.block(rows, cols), slab.next_result);
     slab.next_result.offset += rows.size() * cols.size();
     const Lane lane = compute_lane(blocks_done_ + slab.pieces++);
+    Mark done = packer_.packed() | result_free_;
+    const Launcher launch = [&](device::Launch step) {
+      done = job_.scheduler().launch(lane, std::move(step), done);
+    };
 
-    const Packed a = slab.left.from(rows.begin - slab.rows.begin, 0);
-    const Packed b = slab.right.from(cols.begin - slab.cols.begin, 0);
-    Sum sum{terms_ * slab.ks.size(), !slab.is_first};
-    if (!product_.a.is_dense() && !product_.a.is_mirrored()) sum.skew = rows.begin - slab.ks.begin;
-    Scheduler& scheduler = job_.scheduler();
-    Mark done = scheduler.launch(lane, multiplier_.multiply(a, b, result, sum),
-                                 packer_.packed() | result_free_);
-    if (sum.skew) done = scheduler.launch(lane, multiplier_.multiply_edge(a, b, result, sum), {});
+    const Operand a = slab.left.from(rows.begin - slab.rows.begin);
+    const Operand b = slab.right.from(cols.begin - slab.cols.begin);
+    const Sum sum = sum_from(slab, rows.begin);
+    const Index scratch = Blocking::scratches + lane - first_compute_lane;
+    multiplier_.multiply(a, b, result, sum, {buffers_[scratch], blocking_.buffer_sizes[scratch]},
+                         launch);
+    if (sum.skew) launch(multiplier_.packing().multiply_edge(a.packed, b.packed, result, sum));
     operands_read_[slabs_done_ % 2] |= done;
     if (slab.is_last) {
-      if (alpha_[0].on_sum != 1)
-        done = scheduler.launch(lane, scaling(job_, alpha_[0].on_sum, dense(result)), {});
+      if (alpha_[0].on_sum != 1) launch(scaling(job_, alpha_[0].on_sum, dense(result)));
       results_read_[blocks_done_ % 2] |=
-          download(job_, result, product_.beta, product_.c, rows, cols, done);
+          download(job_, result, write_, product_.c, rows, cols, done);
     }
   }
 
   Job& job_;
   const Multiplier& multiplier_;
   const Product<T>& product_;
+  Merge<T> write_;
   std::array<AlphaSplit<T>, 2> alpha_;
   Index terms_;  // a second term lies behind the first along k
   Blocking blocking_;
@@ -241,12 +187,14 @@ class Pipeline {
 }  // namespace
 
 template <class T>
-void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product) {
+void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product,
+              const Merge<T>& write) {
   fault_in(job.scheduler(), product.c);
-  Pipeline<T>(job, multiplier, product).record();
+  Pipeline<T>(job, multiplier, product, write ? write : adding_to(product.beta)).record();
 }
 
-#define INSTANTIATE(T) template void multiply(Job&, const Multiplier&, const Product<T>&);
+#define INSTANTIATE(T) \
+  template void multiply(Job&, const Multiplier&, const Product<T>&, const Merge<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

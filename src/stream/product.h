@@ -6,8 +6,10 @@
 
 namespace ferryblas::stream {
 
-// Records a product whose b is dense. A triangular a is upper, and may overwrite b.
+// Records a product whose b is dense. A triangular a is upper, and may overwrite b. If `write` is
+// given, it takes the place of adding the results to beta c.
 template <class T>
-void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product);
+void multiply(Job& job, const Multiplier& multiplier, const Product<T>& product,
+              const runtime::Merge<T>& write = {});
 
 }  // namespace ferryblas::stream

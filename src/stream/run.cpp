@@ -1,10 +1,13 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
-#include "device/driver_use.h"
+#include "core/settings.h"
+#include "device/decline.h"
 #include "stream/alpha.h"
+#include "stream/blocking.h"
 #include "stream/elementwise.h"
 #include "stream/matrix_vector.h"
 #include "stream/product.h"
 #include "stream/reduction.h"
+#include "stream/rejects.h"
 #include "stream/remainder.h"
 #include "stream/solve.h"
 #include "stream/stacks.h"
@@ -60,27 +63,70 @@ void attempt(Job& job, const Operation& operation, Unfinished<T>& rest, Record r
   }
 }
 
+// A side channel has little memory, and which channel a call gets depends on other threads. So a
+// call that would be cut along k to fit goes to the main one, and has the same bits every time.
+bool may_be_on_a_side_channel(Index bytes) { return bytes <= largest_side_call; }
+
 template <class T>
 void carry_out(Context& context, const Product<T>& product, Unfinished<T>& rest) {
   refuse_subnormals<T>(context.device().description(), {product.a, product.b}, {product.alpha});
-  const bool is_vector = product.c.cols == 1 && product.c.is_dense();
-  Job job(context, bytes_of(product.a, product.b, product.c));
-  const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
+  const Index bytes = bytes_of(product.a, product.b, product.c);
+  std::optional<Job> job(std::in_place, context, bytes);
+  if (product.c.cols == 1 && product.c.is_dense()) {
+    job->count_launches();
+    return attempt(*job, product, rest, [&] { multiply_vector(*job, product); });
+  }
+  const Multiplier& multiplier =
+      multiplier_for(*job, type_of<T>, {product.c.rows, product.c.cols, product.a.cols});
+  if (may_be_on_a_side_channel(bytes) && Blocking::of(*job, multiplier, product).has_lost_depth)
+    job.emplace(context, Job::large);
+  job->count_launches();
+  attempt(*job, product, rest, [&] { multiply(*job, multiplier, product); });
+}
+
+// Leaves in `rest` what the guard has rejected, and if it throws also what was not delivered.
+template <class T>
+void multiply_without_doubles(const Product<T>& product, Unfinished<T>& rest) {
+  Job job(Context::of_chosen_device(/*needs_double=*/false));
+  const Multiplier& multiplier =
+      multiplier_for(job, type_of<T>, {product.c.rows, product.c.cols, product.a.cols});
+  Rejects<T> rejects(product);
+  const auto add_rejects = [&] { std::ranges::copy(rejects.products(), std::back_inserter(rest)); };
   job.count_launches();
-  attempt(job, product, rest,
-          [&] { is_vector ? multiply_vector(job, product) : multiply(job, *multiplier, product); });
+  try {
+    attempt(job, product, rest, [&] {
+      multiply<T>(job, multiplier, product, std::bind_front(&Rejects<T>::merge, &rejects));
+    });
+  } catch (...) {
+    add_rejects();
+    throw;
+  }
+  add_rejects();
+}
+
+// Returns 0, or does nothing and returns the row at which to split the system.
+template <class T>
+Index solve_whole(Context& context, Index bytes, const Solve<T>& system, Unfinished<T>& rest) {
+  const Matrix<T>& b = system.b;
+  Job job(context, bytes);
+  const Multiplier* multiplier =
+      b.cols == 1 ? nullptr : &multiplier_for(job, type_of<T>, {b.rows, b.cols, b.rows / 2});
+  job.count_launches();
+  Index split = 0;
+  attempt(job, system, rest, [&] {
+    split = b.cols == 1 ? solve_vector(job, system) : solve(job, *multiplier, system);
+  });
+  if (split != 0) rest = {system};
+  return split;
 }
 
 template <class T>
 void carry_out(Context& context, const Solve<T>& system, Unfinished<T>& rest) {
   refuse_subnormals<T>(context.device().description(), {system.a, system.b}, {system.alpha});
-  const bool is_vector = system.b.cols == 1;
-  Job job(context, bytes_of(system.a, system.b, system.b));
-  const Multiplier* multiplier = is_vector ? nullptr : &multiplier_for(job, type_of<T>);
-  job.count_launches();
-  Index split = 0;
-  attempt(job, system, rest,
-          [&] { split = is_vector ? solve_vector(job, system) : solve(job, *multiplier, system); });
+  const Index bytes = bytes_of(system.a, system.b, system.b);
+  Index split = solve_whole(context, bytes, system, rest);
+  if (split != 0 && may_be_on_a_side_channel(bytes))
+    split = solve_whole(context, Job::large, system, rest);
   if (split == 0) return;
   const Range top{0, split};
   Progress once_top_is_solved;
@@ -95,6 +141,19 @@ void carry_out(Context& context, const Elementwise<T>& update, Unfinished<T>& re
   Job job(context, bytes_of(update.x, update.y));
   job.count_launches();
   attempt(job, update, rest, [&] { update_elements(job, update); });
+}
+
+// That of the group with most to do.
+template <class T>
+ProductShape leading_shape(const Batch<T>& batch) {
+  const auto shape_of = [](const Group<T>& group) {
+    const Product<T>& p = group.pattern;
+    return ProductShape{p.c.rows, p.c.cols, p.a.cols, group.members.size()};
+  };
+  return shape_of(std::ranges::max(batch.groups, {}, [&](const Group<T>& group) {
+    const auto [rows, cols, depth, count] = shape_of(group);
+    return rows * cols * depth * count;
+  }));
 }
 
 // Replaces the first operation of `list` by what is left of it, until nothing is.
@@ -119,9 +178,32 @@ void work_off(Unfinished<T>& list) {
 
 }  // namespace
 
+bool has_gpu_without_doubles() {
+  if (settings().doubles == Doubles::native) return false;
+  const device::Description& best = device::chosen(/*needs_double=*/false);
+  return !best.has_double && best.is_gpu && !device::choose_gpu(/*needs_double=*/true);
+}
+
+template <class T>
+bool needs_no_doubles(const Product<T>& p) {
+  const auto is_whole = [](const Matrix<const T>& factor) {
+    return factor.is_dense() || factor.is_mirrored();
+  };
+  return std::min({p.c.rows, p.c.cols, p.a.cols}) > 1 && is_whole(p.a) && is_whole(p.b) &&
+         p.c.row_growth == 0 && p.c.col_growth == 0 && !is_extreme(p.alpha);
+}
+
 template <class T>
 void run(const Product<T>& product, Unfinished<T>& unfinished) {
-  work_off(unfinished = {base_case(product)});
+  unfinished = {base_case(product)};
+  if constexpr (is_double(type_of<T>)) {
+    const device::DriverUse use;
+    if (needs_no_doubles(product) && has_gpu_without_doubles()) {
+      multiply_without_doubles(base_case(product), unfinished);
+      if (unfinished.empty() || device::HostStandsBy::is_ready()) return;
+    }
+  }
+  work_off(unfinished);
 }
 
 template <class T>
@@ -147,7 +229,7 @@ void run(Batch<T>& batch, Unfinished<T>& unfinished) {
   });
   {
     Job job(context, bytes);
-    const Multiplier& multiplier = multiplier_for(job, type_of<T>);
+    const Multiplier& multiplier = multiplier_for(job, type_of<T>, leading_shape(batch));
     job.count_launches();
     job.run_to_fit([&] { multiply_in_stacks(job, multiplier, batch); });
   }
@@ -169,6 +251,7 @@ Reduced run(const Reduction<T>& reduction) {
 std::uint64_t kernel_launches() { return runtime::kernel_launches(); }
 
 #define INSTANTIATE(T)                                      \
+  template bool needs_no_doubles(const Product<T>&);        \
   template void run(const Product<T>&, Unfinished<T>&);     \
   template void run(const Solve<T>&, Unfinished<T>&);       \
   template void run(const Elementwise<T>&, Unfinished<T>&); \

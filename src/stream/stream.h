@@ -20,7 +20,16 @@ void run(const Elementwise<T>& update, Unfinished<T>& unfinished);
 template <class T>
 Reduced run(const Reduction<T>& reduction);
 
-// The same for a batch, whose products leave it as they are done or pass to `unfinished`.
+// Whether no GPU has double precision, but one can still take the products that need none. It makes
+// them from integers, and returns with the elements that the guard has rejected in `unfinished`, if
+// a host stands by.
+bool has_gpu_without_doubles();
+
+// Whether this is such a product: one of level 3, with no triangular factor.
+template <class T>
+bool needs_no_doubles(const Product<T>& product);
+
+// The same as run for a batch, whose products leave it as they are done or pass to `unfinished`.
 template <class T>
 void run(Batch<T>& batch, Unfinished<T>& unfinished);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tuning/integer_kernels.h"
+
 namespace ferryblas::tuning {
 namespace {
 
@@ -19,10 +21,11 @@ Index tensor_architecture(const device::Description& device) {
   return architecture == 80 ? 80 : architecture == 90 || architecture == 100 ? 90 : 0;
 }
 
-const char* objection(KernelShape shape, Index real_size, const device::Description& device) {
+const char* objection(const KernelShape& shape, Index real_size,
+                      const device::Description& device) {
   if (shape.tensor != 0 && shape.tensor != 80 && shape.tensor != 90) return "tensor is 0, 80 or 90";
   if (shape.tensor > device.nvidia_architecture) return "the device has no such tensor cores";
-  shape.tensor = 0;  // the rest must do too, in case that kernel fails its check
+  // The rest must do too, in case that kernel fails its check.
   for (const Index size : {shape.width, shape.vectors, shape.columns}) {
     if (!is_power_of_two(size, 16)) return "width, vectors and columns are powers of two up to 16";
   }
@@ -67,7 +70,7 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
   const KernelShape large{tensor, width, 8 / width, 8, 16, 16, 8, 1, 16};
   const KernelShape small{tensor, width, 4 / width, 4, 8, 8, 8, 1};
   // Integrated GPUs have few registers for each work-item.
-  if (!device.shares_host_memory && objection(large, real_size, device) == nullptr) return large;
+  if (!device.is_integrated() && objection(large, real_size, device) == nullptr) return large;
   if (objection(small, real_size, device) == nullptr) return small;
   return {.width = width, .vectors = 4 / width, .columns = 4};
 }
@@ -77,7 +80,7 @@ KernelShape default_shape(Index real_size, const device::Description& device) {
 Tuning default_tuning(const device::Description& device) {
   // Some drivers take pinned memory from the device's.
   const Index share = std::bit_floor<std::size_t>(device.memory / 1024 / 128);
-  const Index ring_kib = std::clamp<Index>(share, 1024, device.shares_host_memory ? 16384 : 32768);
+  const Index ring_kib = std::clamp<Index>(share, 1024, device.is_integrated() ? 16384 : 32768);
   return {.kernels = {default_shape(4, device), default_shape(8, device)},
           .ring_kib = ring_kib,
           .cached_stores = suits_cached_stores(ring_kib * 1024) ? 1 : 0,
@@ -85,7 +88,8 @@ Tuning default_tuning(const device::Description& device) {
           .panels = 16,
           .narrowest_panel = 512,
           .widest_panel = 1024,
-          .piece_kib = 16384};
+          .piece_kib = 16384,
+          .integer_kernel = integer_kernels(device).front().number};
 }
 
 std::optional<std::string> objection(const Tuning& tuning, const device::Description& device) {
@@ -104,6 +108,9 @@ std::optional<std::string> objection(const Tuning& tuning, const device::Descrip
     if (size < 1 || size > (1 << 20)) return "panels, their widths and piece_kib are 1 to 1048576";
   }
   if (tuning.widest_panel < tuning.narrowest_panel) return "widest_panel is below narrowest_panel";
+  if (std::ranges::count(integer_kernels(device), tuning.integer_kernel, &IntegerKernel::number) ==
+      0)
+    return "the device has no such integer_kernel";
   return std::nullopt;
 }
 

@@ -11,8 +11,7 @@ namespace ferryblas::tuning {
 
 // kernels/multiply_portable.cl explains these.
 struct KernelShape {
-  Index tensor =
-      0;  // 80 or 90 for the tensor-core kernel of that architecture, which has one shape
+  Index tensor = 0;  // 80 or 90 for the tensor-core kernel of that architecture, in its place
   Index width = 1;
   Index vectors = 1;
   Index columns = 1;
@@ -22,10 +21,9 @@ struct KernelShape {
   Index staged = 0;
   Index swath = 8;
 
-  Index tile_m() const { return tensor != 0 ? 128 : width * vectors * group_m; }
-  Index tile_n() const { return tensor != 0 ? 128 : columns * group_n; }
-  Index slice() const { return tensor != 0 ? 16 : step; }
-  Index items() const { return tensor != 0 ? 256 : group_m * group_n; }
+  Index tile_m() const { return width * vectors * group_m; }
+  Index tile_n() const { return columns * group_n; }
+  Index items() const { return group_m * group_n; }
 
   friend bool operator==(const KernelShape&, const KernelShape&) = default;
 };
@@ -38,7 +36,8 @@ struct Tuning {
   Index panels = 0;                    // how many an operand is sent in
   Index narrowest_panel = 0;           // in rows
   Index widest_panel = 0;
-  Index piece_kib = 0;  // of c, were it in double precision, for one launch
+  Index piece_kib = 0;       // of c, were it in double precision, for one launch
+  Index integer_kernel = 0;  // IntegerKernel::number
 
   KernelShape& kernel(Type type) { return kernels[is_double(type) ? 1 : 0]; }
   const KernelShape& kernel(Type type) const { return kernels[is_double(type) ? 1 : 0]; }

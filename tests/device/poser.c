@@ -32,10 +32,12 @@ typedef struct {
   size_t group, kernel_group;
   cl_ulong local_kib, mib, buffer_mib;
   int traits;
+  cl_uint architecture; /* NVIDIA's */
 } Card;
 
 #define ROCM "AMD Accelerated Parallel Processing"
 #define NEO "Intel(R) OpenCL Graphics"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 static const Card cards[] = {
     {"cpu", .traits = IS_ITSELF},
     /* A Radeon RX 7900 XTX, whose compute units ROCm counts in pairs, and Mesa one by one. */
@@ -50,7 +52,12 @@ static const Card cards[] = {
     {"iris", NEO, "Intel(R) Iris(R) Xe Graphics", INTEL, 0, 96, 1300, 512, 256, 64, 12600, 4095,
      NO_DOUBLE | INTEGRATED},
     {"h100", "NVIDIA CUDA", "NVIDIA H100 PCIe", NVIDIA, 6, 114, 1755, 1024, 1024, 48, 81008, 20252,
-     0},
+     0, 90},
+    {"rtx4090", "NVIDIA CUDA", "NVIDIA GeForce RTX 4090", NVIDIA, 8, 128, 2520, 1024, 1024, 48,
+     24210, 6052, 0, 89},
+    {"rtx3060", "NVIDIA CUDA", "NVIDIA GeForce RTX 3060", NVIDIA, 9, 28, 1777, 1024, 1024, 48,
+     12040, 3010, 0, 86},
+    {"t4", "NVIDIA CUDA", "Tesla T4", NVIDIA, 10, 40, 1590, 1024, 1024, 48, 14930, 3732, 0, 75},
     {"fpga", "Intel(R) FPGA Emulation Platform for OpenCL(TM)", "Intel(R) FPGA Emulation Device",
      INTEL, 0, 16, 2400, 8192, 8192, 256, 32000, 8000, ACCELERATOR},
     /* These are made up. */
@@ -144,8 +151,8 @@ cl_int clGetDeviceInfo(cl_device_id id, cl_uint key, size_t room, void* to, size
                    traits & ACCELERATOR ? CL_DEVICE_TYPE_ACCELERATOR : CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_VENDOR_ID: return VALUE(cl_uint, card->vendor);
     case CL_DEVICE_PCI_BUS_INFO_KHR: return VALUE(cl_uint, 0, card->bus, 0, 0);
-    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return VALUE(cl_uint, 9);
-    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return VALUE(cl_uint, 0);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return VALUE(cl_uint, card->architecture / 10);
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return VALUE(cl_uint, card->architecture % 10);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return VALUE(cl_bool, (traits & INTEGRATED) != 0);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return VALUE(cl_uint, card->units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return VALUE(cl_uint, card->megahertz);
@@ -215,16 +222,23 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* ids
   char* source = source_of(program);
   append("POSE_BUILDS", options, source, "\f");
   const int is_elementwise = strstr(source, "void update(") != NULL;
+  const int is_in_ptx = strstr(options, "-DNVIDIA_MMA") != NULL;
   free(source);
   const int traits = card_of(*ids)->traits;
   const int uses_double = strstr(options, "-DDOUBLE=1") || strstr(options, "-DWIDE=1");
   if (traits & (NO_COMPILER | VERSION_1_1) || (traits & NO_DOUBLE && uses_double) ||
-      (traits & IS_SLOPPY && !is_elementwise)) {
+      (traits & IS_SLOPPY && !is_elementwise) || is_in_ptx) {
     return CL_BUILD_PROGRAM_FAILURE;
   }
   char all[1024];
   snprintf(all, sizeof all, "%s%s%s", options, traits & FLUSHES ? " -cl-denorms-are-zero" : "",
            traits & MISCOMPILES ? " -Dlocal=private" : "");
+  /* Plain integers stand in for a vendor's dot product. */
+  const char* const dots[] = {"-DNVIDIA_DP4A", "-DAMD_SUDOT4", "-DAMD_SDOT4"};
+  for (size_t i = 0; i < sizeof dots / sizeof *dots; ++i) {
+    char* const found = strstr(all, dots[i]);
+    if (found != NULL) memcpy(memset(found, ' ', strlen(dots[i])), "-DPLAIN", 7);
+  }
   return REAL(clBuildProgram)(program, 1, &real_device, all, notify, data);
 }
 

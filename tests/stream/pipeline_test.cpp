@@ -5,8 +5,8 @@
 #include <future>
 #include <random>
 
-#include "core/settings.h"
-#include "operands.h"
+#include "on_device.h"
+#include "resident/self_check.h"
 #include "runtime/fresh_pages.h"
 #include "stream/layers.h"
 #include "stream/stream.h"
@@ -15,36 +15,28 @@
 namespace ferryblas::stream {
 namespace {
 
+using resident::FloatingMultiplier;
+using runtime::Copier;
+using runtime::page;
+
 // Narrow panels, pieces and chunks, so that a small call has many of each.
 class FineGrained {
  public:
-  explicit FineGrained(const char* memory) {
+  explicit FineGrained(const char* memory) : memory_("device_memory", memory) {
     Tuning fine = usual_;
     fine.narrowest_panel = fine.widest_panel = 32;
     fine.piece_kib = 16;
     fine.chunk_kib = 64;
     fine.ring_kib = 256;
     context_.retune(fine);
-    REQUIRE_FALSE(change_setting("device_memory", memory));
   }
-  ~FineGrained() {
-    context_.retune(usual_);
-    change_setting("device_memory", "");
-  }
+  ~FineGrained() { context_.retune(usual_); }
 
  private:
+  SettingHeld memory_;
   Context& context_ = Context::serving(Type::d);
   Tuning usual_ = context_.tuning();
 };
-
-template <class T, class Operation>
-void run_on_device(const Operation& operation) {
-  Unfinished<T> unfinished;
-  const auto before = stream::kernel_launches();
-  run(operation, unfinished);
-  REQUIRE(stream::kernel_launches() > before);
-  REQUIRE(unfinished.empty());
-}
 
 template <class T>
 Product<T> some_product(Operands<T>& make, int kind) {
@@ -128,6 +120,54 @@ TEST_CASE("calls of middling size go on while others hold the device") {
   REQUIRE((all_of(product.c) == wanted));
 }
 
+TEMPLATE_TEST_CASE("a call gives the same bits whatever other threads are doing", "", double,
+                   Complex64) {
+  using T = TestType;
+  const SettingHeld memory("device_memory", "512M");
+  std::vector<T> numbers(400'000);
+  std::minstd_rand random;
+  for (T& x : numbers) x = static_cast<Real<T>>(random() % 1000) / 997;
+  const auto view = [&](Index rows, Index cols) {
+    return Matrix<const T>{numbers.data(), rows, cols, 1, rows};
+  };
+  const auto results = [&] {
+    std::vector<T> c(5000);
+    Unfinished<T> unfinished;
+    run(Product<T>{1, view(60, 4000), view(60, 4000).transposed(), 0, {c.data(), 60, 60, 1, 60}},
+        unfinished);
+    run(Product<T>{1, view(4000, 100).transposed(), view(4000, 1), 0, {&c[3600], 100, 1}},
+        unfinished);
+    c.back() = static_cast<Real<T>>(
+        run(Reduction<T>{Fold::dot, view(400'000, 1), view(400'000, 1)}).value.real());
+    return c;
+  };
+  const std::vector<T> alone = results();
+  for (const Index other_call : {Job::large, Index{0}}) {
+    std::future<std::vector<T>> in_company;
+    {
+      const Job other(Context::serving(type_of<T>), other_call);
+      in_company = std::async(std::launch::async, results);
+      in_company.wait_for(
+          std::chrono::milliseconds(300));  // it may rightly wait for the main channel
+    }
+    CHECK((in_company.get() == alone));
+  }
+}
+
+TEST_CASE("no launch is longer than its limit allows") {
+  Context& context = Context::serving(Type::d);
+  FloatingMultiplier multiplier({context.device(), Type::d, context.tuning().kernel(Type::d)});
+  constexpr Index order = 512, depth = 1024, limit = 2 * order * order * depth / 8;
+  multiplier.limit_launches(limit);
+  CHECK(multiplier.deepest() <= std::max(depth, limit / (Index{2} * 128 * 128)));
+  Index launches = 0;
+  const Operand a{multiplier.packing().packed(nullptr, Side::left, depth)};
+  const Operand b{multiplier.packing().packed(nullptr, Side::right, depth)};
+  multiplier.multiply(a, b, Resident<double>{{}, order, order, 1, order}, {depth}, {},
+                      [&](const device::Launch&) { ++launches; });
+  CHECK(launches == 8);
+}
+
 TEST_CASE("a fresh result gets its pages, and keeps its contents") {
   constexpr Index size = Index{8} << 20;
   const Index page_size = sysconf(_SC_PAGESIZE);
@@ -154,7 +194,7 @@ TEST_CASE("a device with tensor cores uses them, in every type") {
   for (const Type type : {Type::s, Type::d, Type::c, Type::z}) {
     Context& context = Context::serving(type);
     const Index wanted = tuning::default_tuning(context.device().description()).kernel(type).tensor;
-    CHECK(multiplier_for(context, type).shape().tensor == wanted);
+    CHECK(multipliers_for(context, type).floating->name().starts_with("tensor") == (wanted != 0));
   }
 }
 
@@ -186,8 +226,8 @@ TEST_CASE("the kernels that other devices would choose work on this one") {
   other.shares_host_memory = GENERATE(false, true);
   other.nvidia_architecture = other.shares_host_memory && other.nvidia_architecture >= 80 ? 80 : 0;
   Job job(context);
-  CHECK(multiplies_exactly(
-      job, Multiplier(context.device(), type, tuning::default_tuning(other).kernel(type))));
+  CHECK(multiplies_exactly(job, FloatingMultiplier({context.device(), type,
+                                                    tuning::default_tuning(other).kernel(type)})));
 }
 
 }  // namespace

@@ -5,8 +5,10 @@
 
 #include "cli/tune_search.h"
 #include "ferryblas_error.h"
+#include "process/files.h"
 #include "support/catch.h"
-#include "tuning/contest.h"
+#include "tuning/integer_kernels.h"
+#include "tuning/rates.h"
 
 namespace ferryblas::tuning {
 namespace {
@@ -47,7 +49,8 @@ const Tuning in_version1{{{{0, 4, 2, 8, 16, 8, 16, 1, 4}, {90, 2, 4, 4, 8, 16, 8
                          12,
                          256,
                          2048,
-                         9000};
+                         9000,
+                         80};
 
 device::Description a_gpu() {
   device::Description gpu;
@@ -73,9 +76,16 @@ std::string complaint(const std::string& text) {
   return "";
 }
 
-TEST_CASE("a profile of version 1 opens whole, and is what we write") {
+TEST_CASE("a profile of version 1 opens whole, with the device's best integer kernel") {
   CHECK((parse_profile(version1, a_gpu()) == in_version1));
-  CHECK(format_profile(in_version1, a_gpu()) == version1);
+}
+
+TEST_CASE("a profile of version 2 opens whole, and is what we write") {
+  const std::string version2 = edited("version = 1", "version = 2") + "integer_kernel = 61\n";
+  Tuning in_version2 = in_version1;
+  in_version2.integer_kernel = 61;
+  CHECK((parse_profile(version2, a_gpu()) == in_version2));
+  CHECK(format_profile(in_version2, a_gpu()) == version2);
 }
 
 TEST_CASE("a profile means the same however an editor saved it") {
@@ -92,7 +102,9 @@ TEST_CASE("a damaged profile is refused with its cause") {
   const std::pair<std::string, const char*> damages[] = {
       {"", "does not set `version`"},
       {edited("piece_kib.*", ""), "does not set `piece_kib`"},
-      {edited("version = 1", "version = 2"), "version 2"},
+      {edited("version = 1", "version = 3"), "version 3"},
+      {edited("version = 1", "version = 2"), "does not set `integer_kernel`"},
+      {version1 + "integer_kernel = 11\n", "no such integer_kernel"},
       {edited("panels = 12", "panels 12"), "line 24"},
       {edited("panels = 12", "panels = 1,2"), "`panels` no whole number: \"1,2\""},
       {edited("panels = 12", "panes = 12"), "`panes`, which is unknown"},
@@ -120,28 +132,42 @@ TEST_CASE("every value of a profile is bounded") {
   }
 }
 
-TEST_CASE("the faster multiply kernel is found once, and remembered") {
+TEST_CASE("rates are measured once, and again if their file is damaged") {
+  const std::string usual_cache = cache_folder().parent_path();
   std::string cache = std::filesystem::temp_directory_path() / "ferryblas-test-XXXXXX";
   setenv("XDG_CACHE_HOME", mkdtemp(cache.data()), 1);
-  device::Description gpu = a_gpu();
-  gpu.megahertz = 1980;
-  const auto winner = [&](const char* name, double tensor, double portable, int timings) {
-    gpu.name = name;
-    const auto rate = [&](const KernelShape& shape) {
-      --timings;
-      return shape.tensor != 0 ? tensor : portable;
-    };
-    const KernelShape shape =
-        faster_kernel(gpu, Type::s, default_tuning(gpu).kernel(Type::s), rate);
-    CHECK(timings == 0);
-    return shape.tensor;
+  const auto rates = [](const char* key, double measured) {
+    return remembered_rates(key, 2, [=] {
+      return std::vector{measured - 0.5, 2 * measured - 0.5};
+    });
   };
-  CHECK(winner("strong double", 400e9, 0, 1) == 90);
-  CHECK(winner("busy", 100e9, 150e9, 2) == 90);
-  CHECK(winner("weak double", 13e9, 250e9, 2) == 0);
-  CHECK(winner("weak double", 0, 0, 0) == 0);
-  CHECK(winner("strong double", 0, 0, 0) == 90);
+  CHECK(rates("one card", 4e13) == std::vector{4e13, 8e13});
+  CHECK(rates("another", 5) == std::vector{5.0, 10.0});
+  CHECK(rates("one card", 1) == std::vector{4e13, 8e13});
+  for (const auto& file : std::filesystem::directory_iterator(cache_folder() / "products"))
+    resize_file(file, file_size(file) - 3);
+  CHECK(rates("one card", 3) == std::vector{3.0, 6.0});
   std::filesystem::remove_all(cache);
+  setenv("XDG_CACHE_HOME", usual_cache.c_str(), 1);
+}
+
+TEST_CASE("each card gets the best integer kernel that it has, and plain integers last") {
+  const auto numbers = [](const char* name, int architecture, bool has_extension = false) {
+    device::Description card = a_gpu();
+    card.name = name;
+    card.nvidia_architecture = architecture;
+    card.has_integer_dot = has_extension;
+    std::vector<Index> found;
+    for (const IntegerKernel& kernel : integer_kernels(card)) found.push_back(kernel.number);
+    return found;
+  };
+  CHECK(numbers("RTX 4090", 89) == std::vector<Index>{80, 75, 61, 0});
+  CHECK(numbers("T4", 75) == std::vector<Index>{75, 61, 0});
+  CHECK(numbers("GTX 1080", 61) == std::vector<Index>{61, 0});
+  CHECK(numbers("gfx1100", 0) == std::vector<Index>{11, 0});
+  CHECK(numbers("gfx1030", 0) == std::vector<Index>{9, 0});
+  CHECK(numbers("gfx803", 0) == std::vector<Index>{0});
+  CHECK(numbers("Arc B580", 0, true) == std::vector<Index>{1, 0});
 }
 
 TEST_CASE("every device can run its default tuning") {

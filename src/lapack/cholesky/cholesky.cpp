@@ -30,7 +30,7 @@ template <class T>
 Index potrf(Job& job, const Resident<T>& a) {
   assert(a.rows == a.cols && a.band == lower_triangle && !a.conjugated);
   const Resident<T> l = lower(a);
-  for (const Range k : pieces(l.cols, wide_panel(l.cols))) {
+  for (const Range k : pieces(l.cols, wide_panel<T>(job, l.cols))) {
     if (k.begin > 0) take_off(job, l, {0, k.begin}, k);
     potrf_unchecked(job, l.block({k.begin, l.rows}, k));
     const Index bad =

@@ -71,7 +71,7 @@ template <class T>
 void getrf(Job& job, const Resident<T>& a, const Pivots& pivots) {
   assert((a.row_stride == 1 || a.rows == 1) && a.is_dense() &&
          pivots.rows == std::min(a.rows, a.cols));
-  factor(job, a, pivots, 0, wide_panel(pivots.rows));
+  factor(job, a, pivots, 0, wide_panel<T>(job, pivots.rows));
 }
 
 template <class T>

@@ -1,0 +1,22 @@
+// The kernels that multiply bytes, for double precision from integers (kernels/residues.cl).
+#pragma once
+
+#include <vector>
+
+#include "device/catalog.h"
+
+namespace ferryblas::tuning {
+
+struct IntegerKernel {
+  Index number;  // in a profile
+  const char* name;
+  const char* file;
+  const char* defines;
+  Index tiles_across;  // that one work-group takes; 0 if groups of any size share a tile
+  bool (*suits)(const device::Description&);
+};
+
+// Those that the device should be able to run, the fastest first. The last is in plain integers.
+std::vector<IntegerKernel> integer_kernels(const device::Description& device);
+
+}  // namespace ferryblas::tuning
