@@ -11,7 +11,7 @@
 namespace ferryblas::tuning {
 namespace {
 
-constexpr Index current_version = 1;
+constexpr Index current_version = 2;
 constexpr std::size_t longest_quote = 40;
 
 using Fields = std::vector<std::pair<std::string, Index*>>;
@@ -37,7 +37,8 @@ Fields fields_of(Index& version, Tuning& tuning) {
                                {"panels", &tuning.panels},
                                {"narrowest_panel", &tuning.narrowest_panel},
                                {"widest_panel", &tuning.widest_panel},
-                               {"piece_kib", &tuning.piece_kib}});
+                               {"piece_kib", &tuning.piece_kib},
+                               {"integer_kernel", &tuning.integer_kernel}});
   return fields;
 }
 
@@ -82,7 +83,7 @@ Tuning parse_profile(std::string_view text, const device::Description& device) {
   if (text.find('\0') != std::string_view::npos) throw Error("it is not UTF-8 text");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   Index version = current_version;
-  Tuning tuning;
+  Tuning tuning = default_tuning(device);
   Fields wanted = fields_of(version, tuning);
   for (int number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find_first_of("\r\n"));
@@ -90,10 +91,12 @@ Tuning parse_profile(std::string_view text, const device::Description& device) {
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
     line = trimmed(line.substr(0, line.find('#')));
     if (!line.empty()) read_line(line, wanted, "line " + std::to_string(number));
-    if (version != current_version) {
-      throw Error("it has version " + std::to_string(version) + ", and this release reads 1");
+    if (version < 1 || version > current_version) {
+      throw Error("it has version " + std::to_string(version) + ", and this release reads 1 and 2");
     }
   }
+  if (version == 1)
+    std::erase_if(wanted, [](auto& field) { return field.first == "integer_kernel"; });
   if (!wanted.empty()) throw Error("it does not set `" + wanted.front().first + "`");
   if (const auto reason = objection(tuning, device)) throw Error(*reason);
   return tuning;
