@@ -39,7 +39,7 @@ class DriverUse {
   std::fenv_t callers_{};  // the caller's floating-point state, kept by the outermost
 };
 
-// Marks this thread's work as wanted by nobody yet, so that an exit need not wait for all of it.
+// Marks this thread as one that no call waits for, so that an exit waits only for its current step.
 class InBackground {
  public:
   InBackground();

@@ -59,7 +59,7 @@ void require_threads(std::size_t count) {
       threads.push_back(start_thread("ferryblas probe", [&] { const std::lock_guard pass(gate); }));
     }
   } catch (const std::system_error&) {
-    // Those that did start must be joined first.
+    // The count below reports it, once the threads that did start have been joined.
   }
   closed.unlock();
   for (auto& thread : threads) thread.join();

@@ -165,7 +165,7 @@ Buffer Queue::allocate(Index bytes) const try {
   rethrow_from_allocation(error);
 }
 
-// NVIDIA's driver pins our huge pages in a fraction of the time that it takes to find small ones.
+// NVIDIA's driver pins huge pages that we give it much faster than it allocates pinned memory.
 bool PinnedMemory::pin_own_pages(const Device& device, Index bytes) {
   using Create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
   constexpr cl_bitfield pinned = 2;  // of cl_nv_create_buffer

@@ -39,7 +39,7 @@ bool is_thread_ours();
 // the program's threads, as it would if there were none of ours.
 void never_outlive_the_program();
 
-// Tells the core that this thread is only waiting, so that its other thread may go faster.
+// A pause in a spin loop, which leaves the core to its other hyperthread.
 inline void relax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();

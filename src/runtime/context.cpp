@@ -107,10 +107,10 @@ std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index byt
   channel.pool->set_allowance(is_main ? allowance - sides * side_allowance : side_allowance);
   if (is_main) channel.scheduler->copy_with(copy_thread_count());
 
-  if (is_main && !janitor_is_waiting_) {
+  if (is_main && !has_idle_thread_) {
     try {
       start_thread("ferryblas idle", [this] { release_when_idle(); }).detach();
-      janitor_is_waiting_ = true;
+      has_idle_thread_ = true;
     } catch (const std::system_error&) {
       // The buffers stay until a later call can start the thread.
     }
@@ -141,7 +141,7 @@ void Context::release_when_idle() try {
       if (const std::unique_lock idle(side.mutex, std::try_to_lock); idle && side.pool)
         side.pool->release();
     }
-    janitor_is_waiting_ = false;
+    has_idle_thread_ = false;
     return;
   }
 } catch (const device::Unavailable&) {

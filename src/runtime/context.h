@@ -57,7 +57,7 @@ class Context {
   // they never wait behind a long one.
   std::array<Channel, 17> sides_;
   std::atomic<int> jobs_{0};
-  bool janitor_is_waiting_ = false;  // guarded by main_.mutex
+  bool has_idle_thread_ = false;  // guarded by main_.mutex
 };
 
 // How many threads copy for a large call, the calling one included.

@@ -15,8 +15,8 @@ namespace ferryblas::runtime {
 
 namespace {
 
-// Small enough that every thread gets some of a small chunk, and that the posting thread is soon
-// back at its queues.
+// Bytes. Small enough that every thread gets some of a small chunk, and that the posting thread is
+// soon back at its queues.
 constexpr Index smallest_part = Index{64} * 1024;
 
 constexpr int everybody = std::numeric_limits<int>::max();
@@ -54,7 +54,7 @@ void CopyThreads::employ(Index threads) {
   const auto others = static_cast<int>(std::min(threads - 1, std::ssize(threads_)));
   const int before = employed_.exchange(others);
   if (others > before) wake_on(employed_, everybody);
-  if (others < before) wake(everybody);  // or the bell might be answered by one that is laid off
+  if (others < before) wake(everybody);  // or a later wake might go to an unused thread
 }
 
 void CopyThreads::post(Direction direction, CopyJob& job) {
@@ -106,8 +106,8 @@ bool CopyThreads::has_work() const {
 
 void CopyThreads::wake(int count) {
   if (sleepers_ == 0) return;
-  ++bell_;
-  wake_on(bell_, count);
+  ++wakeups_;
+  wake_on(wakeups_, count);
 }
 
 void CopyThreads::work_until_idle(int number) {
@@ -136,9 +136,9 @@ void CopyThreads::serve(int number) {
       continue;
     }
     work_until_idle(number);
-    const int rung = bell_;
+    const int seen = wakeups_;
     ++sleepers_;
-    if (!has_work() && !stopping_ && number < employed_) sleep_on(bell_, rung);
+    if (!has_work() && !stopping_ && number < employed_) sleep_on(wakeups_, seen);
     --sleepers_;
     // Waking a thread takes microseconds, so the threads wake one another.
     if (has_work()) wake(3);

@@ -84,7 +84,7 @@ class CopyThreads {
 
   std::array<PartQueue, 2> queues_;
   alignas(64) std::atomic<Direction> favoured_ = up;
-  alignas(64) std::atomic<int> bell_ = 0;
+  alignas(64) std::atomic<int> wakeups_ = 0;  // the futex on which idle threads sleep
   std::atomic<int> sleepers_ = 0;
   std::atomic<int> employed_ = 0;  // the first so many of threads_
   std::atomic<bool> stopping_ = false;

@@ -6,8 +6,8 @@
 
 namespace ferryblas::runtime {
 
-// If `memory` seems untouched, has all copy threads ask for its pages. Left to the merges, they
-// would come a trap at a time, and stall the ring. The contents stay as they are.
+// If `memory` seems untouched, has all copy threads ask for its pages, and for no others. Otherwise
+// the copy of a download would fault them in one by one. The contents stay as they are.
 void fault_in(Scheduler& scheduler, std::span<std::byte> memory);
 
 // The same for an output, if it has no gap that is not ours to touch.

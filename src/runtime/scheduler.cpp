@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 // Recording pauses here, so that host memory does not grow with the problem.
 constexpr Index most_steps_ahead = 1024;
 
-// So many are enqueued without a flush, or without a look at the other lanes.
+// The most launches that are enqueued without a flush, or without a look at the other lanes.
 constexpr Index launches_in_a_row = 16;
 
 // A thread that watches for work reacts sooner than one that sleeps, but on a CPU device it takes
@@ -177,8 +177,8 @@ bool Scheduler::enqueue(Lane lane) {
   return steps.enqueued != before;
 }
 
-// A poll takes a lock of the driver's. Many threads at it would leave none of them a turn to
-// enqueue.
+// Polling an event takes a lock of the driver's that enqueueing needs too. So the more jobs are
+// under way, the less often each polls.
 bool Scheduler::is_time_to_poll() {
   const int others = options_.jobs != nullptr ? *options_.jobs - 1 : 0;
   if (others <= 0) return true;
@@ -223,7 +223,7 @@ bool Scheduler::retire(Lane lane) {
   return steps.retired != before;
 }
 
-// All other work waits for the uploads, until results pile up and would stall the link.
+// Uploads are copied first, since all other work waits for them, unless downloads pile up.
 Direction Scheduler::most_urgent() {
   Steps& steps = lanes_[download_lane];
   if (steps.complete == steps.retired) return up;

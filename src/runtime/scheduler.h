@@ -36,7 +36,7 @@ struct Mark {
   friend Mark operator|(Mark a, const Mark& b) { return a |= b; }
 };
 
-// A region of a device buffer, and the copy that links them to the caller's arrays. The
+// A region of a device buffer, and the copy between its pinned image and the caller's arrays. The
 // copy runs on several threads, each with a range that starts at a multiple of 64 KiB.
 struct Chunk {
   device::Region region;
@@ -52,7 +52,7 @@ struct Span {
 };
 
 // Steps are recorded ahead and carried out as their turn comes, by the recording thread. It alone
-// talks to OpenCL, and copies when it has nothing to say.
+// calls OpenCL, and copies when it has nothing to enqueue.
 class Scheduler {
  public:
   struct Options {
@@ -80,7 +80,7 @@ class Scheduler {
   // before anything waits.
   void launch_unmarked(Lane lane, device::Launch launch, const Mark& after);
 
-  // At rest: has the copy threads do `work` on the parts of `memory`, and waits.
+  // Has the copy threads do `work` on the parts of `memory`, and waits. No step may be under way.
   void share_out(std::span<std::byte> memory, Copy work);
 
   // The same for the copy of an upload, which is not sent, so as to time it.
@@ -164,7 +164,7 @@ class Scheduler {
   Index recorded_ = 0;
   Index backlog_ = 0;
   Index launches_ = 0;
-  bool owes_a_flush_ = false;  // a lone queue gets it when this thread has nothing else to do
+  bool owes_a_flush_ = false;  // with one queue, the flush waits until this thread is idle
   Clock::time_point next_poll_;
   std::mutex timeline_mutex_;
   CopyThreads threads_;
