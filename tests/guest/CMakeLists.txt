@@ -34,8 +34,9 @@ if(BLAS64_LIBRARY)  # without it, its test fails
 endif()
 add_pytest(guest_hosts FILE test_hosts.py)
 add_pytest(guest_runtime FILE test_runtime.py)
-# That test compiles it as a user would. This tells clang-tidy how.
-add_library(guest_catch OBJECT EXCLUDE_FROM_ALL programs/catch.cpp)
+add_pytest(guest_unharmed FILE test_unharmed.py)
+# Those tests compile these as a user would. This tells clang-tidy how.
+add_library(guest_programs OBJECT EXCLUDE_FROM_ALL programs/catch.cpp programs/interrupted.c)
 
 # The scenarios, the shim and the library as one program, which its test builds. The scenarios call
 # no LAPACK, so that layer is linked as it is.
@@ -58,7 +59,7 @@ function(add_sanitized_test name sanitizers)
   endforeach()
   set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON
                         UNITY_BUILD_MODE GROUP)
-  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
   target_compile_definitions(${program} PRIVATE $<TARGET_PROPERTY:ferryblas_host,COMPILE_DEFINITIONS>)
   target_compile_options(${program} PRIVATE -O0 -g1 -UNDEBUG -Wno-subobject-linkage
                          -fsanitize=${sanitizers} -fno-sanitize-recover=all)

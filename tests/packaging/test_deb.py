@@ -20,7 +20,7 @@ def package(tmp_path_factory):
     return next(folder.glob("ferryblas_*.deb"))
 
 
-def test_it_depends_on_the_loader_and_a_host_blas(package):
+def test_it_depends_on_a_host_blas_and_on_no_loader(package):
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     assert "libopencl1" not in depends
     assert "libopenblas0" in depends
