@@ -13,6 +13,7 @@
 #include "process/fork.h"
 #include "process/node.h"
 #include "process/thread.h"
+#include "process/untouched.h"
 
 namespace ferryblas {
 namespace {
@@ -68,6 +69,7 @@ void take_seat() {
     return poll_until(std::chrono::steady_clock::now() + std::chrono::seconds(1),
                       [&] { return seated_process == self; });
   }
+  const FloatingPointGuard keep;  // a path grows by a factor of 1.5
   const ForkDeferred while_the_file_is_open;
   if (const int file = open_seats(); file >= 0) {
     seat = lock_lowest(file);

@@ -16,7 +16,8 @@ struct DeviceState {
 
   // Loads no driver, so true may still prove wrong.
   bool may_have_gpu() {
-    return (gpu_seen < 0 ? gpu_seen = device::may_have_gpu() : gpu_seen.load()) == 1;
+    if (gpu_seen < 0) gpu_seen = device::may_have_gpu() ? 1 : 0;
+    return gpu_seen == 1;
   }
   bool is_open() const { return devices[0] != nullptr || devices[1] != nullptr; }
 

@@ -62,6 +62,7 @@ Plan::~Plan() {
 }
 
 Verdict Plan::choose() {
+  const FloatAndDoubleGuard keep;
   const Mode mode = settings().mode;
   if (mode == Mode::host) return {Route::host, "mode"};
   if (runtime::CallingHost::is_this_thread()) return {Route::host, "nested"};
@@ -78,7 +79,6 @@ Verdict Plan::choose() {
 
   if (!device.may_have_gpu() || has_head_start_gone_stale()) return no_gpu;
   if (is_within_call_with_free_results) return {Route::host, "size"};
-  const FloatAndDoubleGuard keep;
   if (!cost_.solver || !cost_.solver->has_free_results) return weigh();
   const Verdict verdict = choose_by_size();
   is_within_call_with_free_results = keeps_nested_calls_ = true;
@@ -120,6 +120,7 @@ void Plan::consult_model() {
   // What was learnt holds while the model has the same rates, and about as many threads call.
   history_ = &TimingHistory::of(
       class_key({reinterpret_cast<std::uintptr_t>(&call_.routine),
+                 reinterpret_cast<std::uintptr_t>(cold_start_),
                  std::bit_cast<std::uint64_t>(rates.host_multiply),
                  std::bit_cast<std::uint64_t>(rates.device.multiply),
                  std::bit_width(static_cast<std::uint64_t>(callers_ - 1)), cost_.variant},

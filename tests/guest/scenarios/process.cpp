@@ -55,11 +55,11 @@ std::string lines_not_in(const std::string& other, const std::string& text) {
   return missing;
 }
 
-void expect_no_trace_of(const Body& body) {
+void expect_no_trace_of(const Body& body, int rounding = FE_UPWARD) {
   std::signal(SIGINT, own_handler);
   std::signal(SIGSEGV, own_handler);
   std::signal(SIGHUP, SIG_IGN);
-  std::fesetround(FE_UPWARD);
+  std::fesetround(rounding);
   std::feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
   const std::string before = process_state();
@@ -79,7 +79,10 @@ SCENARIO(process_is_left_as_it_was_by_the_compiler) {
     setenv("POCL_CACHE_DIR", drivers.path().c_str(), 1);
     setenv("CUDA_CACHE_PATH", drivers.path().c_str(), 1);
     set_context(round);
-    in_child([&] { expect_no_trace_of([&] { EXPECT(is_solved_by_kernels(problem)); }); });
+    in_child([&] {
+      set("host_blas", "none");  // or it would take the call, for its rounding mode
+      expect_no_trace_of([&] { EXPECT(is_solved_by_kernels(problem)); });
+    });
   }
 }
 
@@ -90,14 +93,16 @@ SCENARIO(process_is_left_as_it_was_in_every_mode) {
       set("mode", mode);
       set("log", "calls");
       output_of(STDERR_FILENO, [&] {
-        expect_no_trace_of([&] {
+        const auto solve_all = [&] {
           for (const Problem& problem : problems) {
             Numbers output = problem.start;
             errno = EDOM;
             problem.call(output.data());
             EXPECT(errno == EDOM && output == problem.answer);
           }
-        });
+        };
+        for (const int rounding : {FE_TONEAREST, FE_UPWARD})
+          expect_no_trace_of(solve_all, rounding);
       });
     });
   }
@@ -140,7 +145,9 @@ SCENARIO(process_may_wait_for_a_signal_itself) {
   EXPECT(sigwaitinfo(&wanted, nullptr) == SIGTERM);
 }
 
+// With a host, such a call stays there.
 SCENARIO(process_rounding_mode_does_not_reach_the_device) {
+  set("host_blas", "none");
   std::fesetround(FE_UPWARD);
   const int n = 300;
   const Numbers tiny(std::size_t{n} * n, 0x1p-60);
