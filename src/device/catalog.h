@@ -40,7 +40,6 @@ struct Description {
   Index float_vector_width = 0;
   int nvidia_architecture = 0;  // 90 for sm_90; 0 for other vendors
   _cl_platform_id* platform_id = nullptr;
-  bool bypasses_loader = false;
   bool pins_our_memory = false;  // by cl_nv_create_buffer
 
   // A data-centre GPU does half as much in double precision as in single, and others a thirtieth.
@@ -64,10 +63,6 @@ std::span<const Description> catalog_of_stages(std::size_t count);
 // driver_stages(), as they were at the first call.
 std::span<const Stage> stages();
 
-inline void expect_gpu_in(const std::string&) {}
-inline bool may_bypass_loader() { return false; }
-inline std::string driver_library_of(const Description&) { return {}; }
-
 // The catalog, with the flaws of the devices that have been rejected.
 std::vector<Description> candidates();
 
@@ -84,7 +79,6 @@ struct Selection {
   bool has_rival = false;               // another could take its place
   const Description* device = nullptr;  // in the catalog, if the choice was from that
 };
-using Choice = Selection;
 
 // The device that `wanted` names, or else the best. Ranks of one node take equals in turn. Throws
 // an Error that says what to install or set if no device will do.

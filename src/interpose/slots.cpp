@@ -91,20 +91,19 @@ Binding* binding_for(Export& symbol, void** slot) {
   return binding;
 }
 
-bool take_over(const Image& image, const Slot& slot) {
+void take_over(const Image& image, const Slot& slot) {
   Export* symbol = export_named(slot.symbol);
-  if (symbol == nullptr) return false;
+  if (symbol == nullptr) return;
   void* held = std::atomic_ref(*slot.address).load();
   const bool is_foreign = held != symbol->stub && !slot.is_unbound;
   const bool may_take_any = takes_foreign_slots && symbol->interface != Interface::helper;
-  if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return false;
+  if (is_foreign && (!may_take_any || held == nullptr || is_thunk(held))) return;
   Binding* binding = binding_for(*symbol, slot.address);
-  if (binding == nullptr) return false;
+  if (binding == nullptr) return;
   binding->is_bound = !slot.is_unbound;
   binding->binder = slot.is_unbound && !may_take_any ? held : nullptr;
   binding->next = is_foreign ? held : next_in_global_scope(symbol->name);
   image.exchange(slot.address, held, thunk_of(*binding));
-  return true;
 }
 
 // Only the loader knows whether an unbound slot leads to us. If it does, the call comes back under
@@ -206,7 +205,7 @@ void pass_all_calls_on(bool is_on) {
   }
 }
 
-bool take_over_new_slots(const void* starting) {
+void take_over_new_slots(const void* starting) {
   static constinit std::uint64_t loads_seen = 0;
   static constinit std::uint64_t unloads_seen = 0;
   const ErrnoGuard errno_guard;
@@ -222,19 +221,17 @@ bool take_over_new_slots(const void* starting) {
     ++objects;
   });
   const std::uint64_t old = objects - std::min(fresh, objects);
-  if (fresh == 0 || before_starting < old) return false;
+  if (fresh == 0 || before_starting < old) return;
 
   std::uint64_t position = 0;
-  bool has_taken = false;
   Image::for_each([&](const Image& image) {
     loads_seen = image.loads();
     if (std::exchange(unloads_seen, image.unloads()) != image.unloads()) {
       for (Export& symbol : exports()) symbol.by_address = nullptr;  // the addresses may be reused
     }
     if (position++ < old) return;
-    image.for_each_slot([&](const Slot& slot) { has_taken |= take_over(image, slot); });
+    image.for_each_slot([&](const Slot& slot) { take_over(image, slot); });
   });
-  return has_taken && old > 0;
 }
 
 Jump ferryblas_jump_for_binding(Binding* binding) {

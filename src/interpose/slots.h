@@ -9,8 +9,8 @@ namespace ferryblas::interpose {
 
 // Takes over the slots of the objects that have been loaded since the last time, if `starting` lies
 // in one of them. It must be about to run its constructors, so that the loader is done with all of
-// them and is loading no others. True if the program was already running, and one of them calls us.
-bool take_over_new_slots(const void* starting);
+// them and is loading no others.
+void take_over_new_slots(const void* starting);
 
 // For when we are not in the global scope, and modules are bound to their own libraries. The next
 // call of take_over_new_slots then takes all objects for new.

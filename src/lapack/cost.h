@@ -87,6 +87,3 @@ constexpr SolverCost estimate(Index n, Index triangles) {
 
 }  // namespace cost
 }  // namespace ferryblas::lapack
-
-#include "lapack/cholesky/cost.h"
-#include "lapack/lu/cost.h"

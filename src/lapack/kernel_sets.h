@@ -1,8 +1,6 @@
 // The device's kernels, in the sets in which calls need them.
 #pragma once
 
-#include <array>
-
 #include "core/scalar.h"
 #include "lapack/families.h"
 
@@ -10,7 +8,6 @@ namespace ferryblas::lapack {
 
 // A mask with one bit for each set.
 using Kernels = unsigned;
-using KernelsByType = std::array<Kernels, 4>;
 
 namespace kernels {
 

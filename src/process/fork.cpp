@@ -14,14 +14,12 @@ constexpr auto patience = 10s;
 
 constinit std::atomic<int> scopes{0};
 constinit std::atomic<int> forks{0};
-constinit std::atomic<bool> has_seen_fork{false};
 constinit thread_local int own_scopes = 0;
 
 // A driver forks only to run a tool, and the scope around it would be waiting for that.
 void before_fork() {
   ++forks;
   if (is_thread_ours()) return;
-  has_seen_fork = true;
   poll_until(std::chrono::steady_clock::now() + patience, [] { return scopes == own_scopes; });
 }
 
@@ -51,7 +49,5 @@ ForkDeferred::~ForkDeferred() {
   --own_scopes;
   --scopes;
 }
-
-bool has_forked() { return has_seen_fork; }
 
 }  // namespace ferryblas

@@ -14,7 +14,4 @@ class ForkDeferred {
   ForkDeferred& operator=(const ForkDeferred&) = delete;
 };
 
-// Whether this process has forked since the first such scope, or is the child of such a fork.
-bool has_forked();
-
 }  // namespace ferryblas
