@@ -372,25 +372,29 @@ def ordinary_matrices(lapack, n):
 def assert_has_netlibs_vectors(lapack, a, vectors_by):
     """Of those on which Netlib and OpenBLAS agree. They may do so by chance where rounding decides,
     so a column is also excused if a change in the matrix's last digits changes Netlib's own.
-    Returns the share of the columns that were the same."""
+
+    Returns the share of the columns that are Netlib's, for the matrix or for one such neighbour:
+    a reflector whose sign turns on rounding can take most of the columns with it."""
     n, eps = len(a), lapack.limits.eps
-    reference = netlib(lapack.letter, n)
+    reference, ours = netlib(lapack.letter, n), vectors_by(lapack, a)
     expected = vectors_by(reference, a)
 
-    def is_near(z, tolerance):
-        return np.linalg.norm(z - expected, axis=0) <= tolerance * np.linalg.norm(expected, axis=0)
+    def is_near(y, z, factor):
+        return np.linalg.norm(y - z, axis=0) <= factor * eps ** (1 / 3) * np.linalg.norm(z, axis=0)
 
-    is_same = is_near(vectors_by(lapack, a), 20 * eps ** (1 / 3))
-    differs = ~is_same
+    differs = ~is_near(ours, expected, 20)
+    share = 1 - differs.mean()
     if differs.any():
-        differs &= is_near(vectors_by(openblas(lapack.letter), a), 2 * eps ** (1 / 3))
+        differs &= is_near(vectors_by(openblas(lapack.letter), a), expected, 2)
     for _ in range(200 if n <= 25 else 20):
         if not differs.any():
             break
-        nearby = rounded(lapack, a * (1 + 4 * eps * lapack.rng.standard_normal((n, n))))
-        differs &= is_near(vectors_by(reference, nearby), 2 * eps ** (1 / 3))
+        neighbour = rounded(lapack, a * (1 + 4 * eps * lapack.rng.standard_normal((n, n))))
+        nearby = vectors_by(reference, neighbour)
+        differs &= is_near(nearby, expected, 2)
+        share = max(share, is_near(ours, nearby, 20).mean())
     assert not differs.any(), np.flatnonzero(differs)
-    return is_same.mean()
+    return share
 
 
 def compare_vectors(lapack, n, kind, uplo, itype=None):
@@ -426,7 +430,7 @@ def test_vectors_are_netlibs_long(lapack):
     compare_drawn_cases(lapack, [600, *np.exp(lapack.rng.uniform(1, np.log(600), 139))])
 
 
-@pytest.mark.parametrize("n", map(int, os.environ.get("EIGEN_ORDERS", "600").split()))
+@pytest.mark.parametrize("n", [*map(int, os.environ.get("EIGEN_ORDERS", "600").split())])
 @pytest.mark.parametrize(
     ("kind", "uplo", "itype"),
     [("wishart", "L", None), ("autoregressive", "U", None), ("wigner", "U", 1)],
