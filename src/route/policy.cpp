@@ -56,7 +56,7 @@ double likely_saving(double host, double device) {
 }
 
 bool is_large_enough_for_free_results(Shape shape) {
-  constexpr Index order = least_order_with_free_results;
+  constexpr __int128 order = least_order_with_free_results;
   return __int128{shape.m} * shape.n * std::min(shape.m, shape.n) >= order * order * order;
 }
 
