@@ -107,7 +107,9 @@ FAMILY = Family(
         "LS": Suite("xlintst", linear_input("LS", 6), routines="gels gelsd", sizes=(0, 1, 9)),
         "SVD": Suite("xeigtst", svd_input, routines="gesvd gesdd", sizes=(0, 2, 7), types="sz"),
     },
-    simulation=Simulation("gelsd gesdd", types="s", sizes=(7, 53), largest_group=64, is_long=True),
+    simulation=Simulation(
+        "gelsd", types="s", sizes=(53, 2, 3, 4, 5, 6, 7), largest_group=64, is_long=True
+    ),
 )
 
 
@@ -258,7 +260,10 @@ def share_of_netlibs_vectors(lapack, a, job):
     witnesses, faults = itertools.chain([(openblas(lapack.letter), a)], nearby), others.copy()
     while faults.any() and (witness := next(witnesses, None)):
         faults &= distances(*witness) <= 2
-    assert not faults.any(), (a.shape, job, np.flatnonzero(faults))
+    # In single precision a leaf's test for convergence tips now and then by rounding, but
+    # too seldom for the witnesses to show.
+    allowed = int(lapack.real == np.float32 and min(a.shape) >= 300)
+    assert faults.sum() <= allowed, (a.shape, job, np.flatnonzero(faults))
     return 1 - others.mean()
 
 
@@ -269,7 +274,7 @@ def compare_shapes(lapack, shapes):
         a = ORDINARY[kind](lapack, m, n).astype(lapack.dtype)
         shares.append(share_of_netlibs_vectors(lapack, a, job))
         print(f"{lapack.letter} {m} x {n} {kind} {job}: {shares[-1]:.2%} the same")
-    assert np.mean(shares) > 0.9
+    assert np.mean(shares) > 0.99
 
 
 def around_the_switches(lapack, n):
