@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "interpose/binding.h"
@@ -51,6 +52,7 @@ void reset(Binding& binding, Export& symbol, const void* caller) {
   binding.interim = nullptr;
   binding.has_own_blas = binding.is_served_by_own = false;
   binding.target = ferryblas_first_call;
+  binding.binder = nullptr;  // a first call loads this first, and so acquires all of the above
 }
 
 // The next three run within Image::for_each, and so on one thread at a time.
@@ -145,14 +147,16 @@ Binding* new_binding_by_address(Export& symbol, const void* caller) {
   return binding;
 }
 
-// A binding that is made without the loader. It passes calls on to what the caller would have
-// reached, or if there is no such function, computes them by plain loops. Null for LAPACK then.
+// A binding that is made without the loader. It passes calls on to a library that is sure to be
+// ready, or if the caller has none, computes them by plain loops. Null for LAPACK then.
 Binding* interim_for(Binding& binding) {
-  if (Binding* known = binding.interim) return known;
-  void* next = binding.next;  // the global scope's answer when the caller was loaded
-  if (!lies_beside(next, binding.name()) || is_ours(next)) {
-    next = next_without_loader(binding.name(), binding.caller);
+  const ForkDeferred deferred;
+  if (Binding* known = binding.interim) {
+    if (known->target == ferryblas_enter_wrapper || lies_beside(known->target, binding.name())) {
+      return known;
+    }
   }
+  void* next = next_without_loader(binding.name(), binding.caller, binding.next);
   if (next == nullptr && binding.symbol->interface == Interface::lapack) return nullptr;
   auto* interim = new Binding;
   reset(*interim, *binding.symbol, binding.caller);
@@ -162,23 +166,29 @@ Binding* interim_for(Binding& binding) {
   return binding.interim = interim;
 }
 
-// Null once the loader can be asked. Another thread's dlopen may be waiting for this call, so we
-// wait for it only briefly, unless the interim binding is slow or against the mode.
-Binding* interim_if_loader_is_held(Binding& binding) {
+// None once the loader can be asked. Another thread's dlopen may be waiting for this call, so we
+// wait for it only briefly, unless the way around it is slow, doubtful or against the mode.
+std::optional<Jump> jump_around_loader(Binding& binding) {
   using std::chrono::milliseconds;
   const ErrnoGuard errno_guard;
-  if (await_loader(milliseconds(100))) return nullptr;
-  const ForkDeferred deferred;
+  if (await_loader(milliseconds(100))) return std::nullopt;
   Binding* interim = interim_for(binding);
-  if (interim == nullptr) return nullptr;
-  const bool is_last_resort =
-      interim->target == ferryblas_enter_wrapper || settings().mode == Mode::device;
-  return is_last_resort && await_loader(milliseconds(3000)) ? nullptr : interim;
+  const bool is_last_resort = interim == nullptr || interim->target == ferryblas_enter_wrapper ||
+                              settings().mode == Mode::device;
+  if (is_last_resort && await_loader(milliseconds(3000))) return std::nullopt;
+  if (interim != nullptr) return Jump{interim, interim->target};
+
+  // A LAPACK that was opened into the global scope before the caller. It has been started, but
+  // nothing keeps it loaded.
+  const ForkDeferred deferred;
+  void* next = binding.next;
+  if (!lies_beside(next, binding.name()) || is_ours(next)) return std::nullopt;
+  return Jump{&binding, next};
 }
 
 // If pass_all_calls_on is called meanwhile, the next call chooses again.
 Jump choose_jump(Binding& binding) {
-  if (Binding* interim = interim_if_loader_is_held(binding)) return {interim, interim->target};
+  if (const auto jump = jump_around_loader(binding)) return *jump;
   const bool passes_on = passes_all_on;
   void* target = binding.choose_target(ferryblas_enter_wrapper);
   if (passes_on && binding.next != nullptr) binding.target = target = binding.next;

@@ -1,10 +1,12 @@
 #include "process/image.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <string>
 
 namespace ferryblas {
 namespace {
@@ -28,6 +30,18 @@ std::pair<std::uint32_t, std::uint32_t> gnu_bucket(const std::uint32_t* table,
   std::uint32_t last = begin;
   while (buckets[bucket_count + last - first_hashed] % 2 == 0) ++last;
   return {begin, last + 1};
+}
+
+// Whether the folder of `path` has that file under `name` too, as conda's has libopenblas.so.0
+// under libblas.so.3. The loader then knows the object by its inode.
+bool is_also_named(const char* path, std::string_view name) {
+  std::string link = path;
+  link.resize(link.size() - file_name(path).size());
+  link += name;
+  struct stat first {};
+  struct stat second {};
+  return stat(link.c_str(), &first) == 0 && stat(path, &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 }  // namespace
@@ -113,13 +127,17 @@ std::vector<const char*> Image::needed() const {
 std::vector<Image> Image::dependencies() const {
   std::vector<Image> found;
   for (const std::string_view name : needed()) {
-    const std::size_t before = found.size();
+    std::optional<Image> match;
     for_each([&](const Image& other) {
-      if (found.size() > before) return;
+      if (match) return;
       if (file_name(other.path()) == file_name(name) || other.read_tables().soname == name) {
-        found.push_back(other);
+        match = other;
       }
     });
+    for_each([&](const Image& other) {
+      if (!match && is_also_named(other.path(), name)) match = other;
+    });
+    if (match) found.push_back(*match);
   }
   return found;
 }

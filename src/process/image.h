@@ -37,6 +37,17 @@ class Image {
     dl_iterate_phdr(each, &visit);
   }
 
+  // Runs `body` while no object comes or goes. Outside it, an Image is safe to read only if
+  // something keeps its object loaded.
+  template <class Body>
+  static void while_all_stay(Body body) {
+    const auto once = [](dl_phdr_info*, std::size_t, void* erased) {
+      (*static_cast<Body*>(erased))();
+      return 1;
+    };
+    dl_iterate_phdr(once, &body);
+  }
+
   static std::optional<Image> holding(const void* address);
 
   // Empty for the program.
@@ -56,7 +67,7 @@ class Image {
   // The names of the objects that it depends on directly.
   std::vector<const char*> needed() const;
 
-  // Those objects, as far as their file names or sonames identify them.
+  // Those objects, as far as their file names, their sonames or links beside them identify them.
   std::vector<Image> dependencies() const;
 
   // Whether this very object exports the symbol.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "process/image.h"
 
@@ -55,20 +56,33 @@ void* foreign_definition(const Image& image, const char* symbol) {
   return image.defines("ferryblas_set") ? nullptr : image.find(symbol).data();
 }
 
-// The loader searches an object and all that it depends on, breadth first. The program's own
-// definition comes before ours, and so has passed the call on to us.
-void* first_below(const Image& root, const char* symbol) {
-  std::vector<Image> scope{root};
+// Appends `root` and all that it depends on, breadth first, as the loader searches them.
+void extend_scope(std::vector<Image>& scope, Image root) {
+  const auto add = [&](const Image& image) {
+    if (std::ranges::count(scope, image.path(), &Image::path) == 0) scope.push_back(image);
+  };
+  add(root);
   for (std::size_t i = 0; i < scope.size(); ++i) {
-    void* found = foreign_definition(scope[i], symbol);
-    if (found != nullptr && *scope[i].path() != '\0') return found;
-    for (const Image& dependency : scope[i].dependencies()) {
-      if (std::ranges::count(scope, dependency.path(), &Image::path) == 0) {
-        scope.push_back(dependency);
-      }
-    }
+    for (const Image& dependency : scope[i].dependencies()) add(dependency);
   }
-  return nullptr;
+}
+
+// The objects that the loader starts before `caller` and keeps for it: those that came with the
+// program, and those that came with the caller. Any other may be half way through another thread's
+// dlopen or dlclose.
+std::vector<Image> lasting_scope_of(const void* caller) {
+  // The program and what is preloaded are listed before the loader itself.
+  std::vector<Image> scope;
+  bool is_past_loader = false;
+  Image::for_each([&](const Image& image) {
+    if (!is_past_loader) scope.push_back(image);
+    is_past_loader = is_past_loader || image.holds(reinterpret_cast<const void*>(_r_debug.r_brk));
+  });
+  extend_scope(scope, scope.front());
+  auto lineage = lineage_of(caller);
+  std::ranges::reverse(lineage);
+  for (const Dependent& object : lineage) extend_scope(scope, object.image);
+  return scope;
 }
 
 }  // namespace
@@ -88,8 +102,11 @@ Module Module::if_loaded(const char* name) {
 }
 
 Module Module::holding(const void* address) {
-  const auto image = Image::holding(address);
-  return image ? if_loaded(image->path()) : Module{};
+  std::optional<std::string> path;
+  Image::for_each([&](const Image& image) {
+    if (image.holds(address)) path = image.path();
+  });
+  return path ? if_loaded(path->c_str()) : Module{};
 }
 
 void* Module::find(const char* symbol) const {
@@ -110,8 +127,11 @@ std::vector<std::string> loaded_paths() {
 }
 
 bool lies_beside(const void* address, const char* symbol) {
-  const auto image = Image::holding(address);
-  return image && image->defines(symbol);
+  bool is_beside = false;
+  Image::for_each([&](const Image& image) {
+    if (image.holds(address)) is_beside = image.defines(symbol);
+  });
+  return is_beside;
 }
 
 bool is_linked_to_us(const void* caller) {
@@ -152,22 +172,16 @@ void* next_in_local_scope(const char* symbol, const void* caller) {
   return nullptr;
 }
 
-void* next_without_loader(const char* symbol, const void* caller) {
-  auto lineage = lineage_of(caller);
-  std::ranges::move(lineage_of(_r_debug.r_map->l_ld), std::back_inserter(lineage));  // the program
-  std::ranges::reverse(lineage);
-  for (const Dependent& object : lineage) {
-    if (void* found = first_below(object.image, symbol)) return found;
-  }
-  // A dependency that the loader knew by its inode, as in conda's environments, is not found by
-  // name.
-  void* first = nullptr;
-  if (!is_linked_to_us(caller)) {
-    Image::for_each([&](const Image& image) {
-      if (first == nullptr) first = foreign_definition(image, symbol);
-    });
-  }
-  return first;
+void* next_without_loader(const char* symbol, const void* caller, const void* preferred) {
+  void* next = nullptr;
+  Image::while_all_stay([&] {
+    for (const Image& image : lasting_scope_of(caller)) {
+      // The program's own definition comes before ours, and so has passed the call on to us.
+      void* found = *image.path() != '\0' ? foreign_definition(image, symbol) : nullptr;
+      if (found != nullptr && (next == nullptr || found == preferred)) next = found;
+    }
+  });
+  return next;
 }
 
 void* foreign_symbol(const char* symbol, const void* caller, bool hidden_by_us) {

@@ -55,8 +55,10 @@ void* next_in_global_scope(const char* symbol);
 // The same in the scope that the module holding `caller` has to itself. Never one of ours.
 void* next_in_local_scope(const char* symbol, const void* caller);
 
-// The same from the objects' own tables, for when the loader's lock cannot be had.
-void* next_without_loader(const char* symbol, const void* caller);
+// The same from the objects' own tables, for when the loader's lock cannot be had. It looks only in
+// objects that the loader starts before the caller and keeps for it. Of several, it takes
+// `preferred`.
+void* next_without_loader(const char* symbol, const void* caller, const void* preferred);
 
 // Someone else's definition of `symbol`: from the global scope, or else from the module that holds
 // `caller`. With `hidden_by_us`, one that ours comes before in the global scope counts too.

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import sys
 
 import pytest
 from harness import run
@@ -45,3 +46,27 @@ def test_a_constructors_workers_may_make_the_first_calls(library, env, flags, tm
     assert result.stdout.split() == ["320", "320", "10"]
     # The calls after dlopen are routed as any others.
     assert len(re.findall(r"^ferryblas: (?:dgemm|ddot) .* host ", result.stderr, re.M)) == 4
+
+
+def test_workers_reach_a_library_that_the_loader_knows_by_another_name(tmp_path):
+    def make(name, source, *options):
+        return build(tmp_path / name, source, *options)
+
+    blas = make("libmarked.so", "host/marked_blas.c", *SHARED, "-DMARK=1000")
+    (tmp_path / "libalias.so").symlink_to(blas)
+    module = make(
+        "module.so", "host/slow_blas.c", *SHARED, "-DMODULE", "-DEARLY", "-fopenmp",
+        f"-L{tmp_path}", "-lalias", f"-Wl,-rpath,{tmp_path}",
+    )  # fmt: skip
+    script = f"from ctypes import CDLL; CDLL('{blas}'); CDLL('{module}')"
+    assert run(sys.executable, "-c", script, env=WITH_US).stdout == "1025\n"
+
+
+@pytest.mark.parametrize("action", ["call", "open", "close"])
+def test_no_call_enters_a_blas_that_is_starting_or_stopping(action, tmp_path):
+    source = "host/slow_blas.c"
+    program = build(tmp_path / "program", source, "-DPROGRAM", "-rdynamic", "-pthread")
+    module = build(tmp_path / "module.so", source, "-DMODULE", *SHARED)
+    blas = build(tmp_path / "libslow.so", source, *SHARED)
+    host = {"FERRYBLAS_HOST_BLAS": blas} if action == "call" else {}
+    assert run(program, action, module, blas, env=WITH_US | host).stdout == "25\n"
