@@ -108,7 +108,7 @@ FAMILY = Family(
         "SVD": Suite("xeigtst", svd_input, routines="gesvd gesdd", sizes=(0, 2, 7), types="sz"),
     },
     simulation=Simulation(
-        "gelsd", types="s", sizes=(53, 2, 3, 4, 5, 6, 7), largest_group=64, is_long=True
+        "gesdd gelsd", types="s", sizes=(52, 2, 7, 3), largest_group=64, is_long=True
     ),
 )
 
