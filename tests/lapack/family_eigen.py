@@ -54,15 +54,18 @@ def work_for_division(lapack, jobz, n):
     return work_arrays(lapack, work, 1 + 5 * n + 2 * n * n, 3 + 5 * n)
 
 
+def work_for(lapack, routine, jobz, n):
+    if routine.endswith("d"):
+        return work_for_division(lapack, jobz, n)
+    work = work_arrays(lapack, (2 if lapack.is_complex else 3) * n - 1, 3 * n - 2, 0)
+    return work[: 3 if lapack.is_complex else 2]
+
+
 def solve(lapack, a, jobz="V", uplo="L", routine="syevd", **options):
     """Returns info, the values and the vectors."""
     n = len(a)
     (argument, z), w = stored(a, uplo, jobz), np.zeros(n, lapack.real)
-    if routine == "syevd":
-        work = work_for_division(lapack, jobz, n)
-    else:
-        work = work_arrays(lapack, (2 if lapack.is_complex else 3) * n - 1, 3 * n - 2, 0)
-        work = work[: 3 if lapack.is_complex else 2]
+    work = work_for(lapack, routine, jobz, n)
     info = lapack(stem_of(lapack, routine), jobz, uplo, n, argument, w, *work, **options)
     return info, w, z if jobz == "V" else None
 
@@ -85,12 +88,30 @@ def solve_for_subset(lapack, a, jobz="V", uplo="L", interval=None, positions=Non
     return info, w[: m[0]], z[:, : m[0]] if jobz == "V" else None
 
 
-def solve_pencil(lapack, itype, a, b, jobz="V", uplo="L", **options):
+def solve_as_expert(lapack, a, jobz, uplo, pencil=None, interval=None, positions=None, **options):
+    """By syevx, or by sygvx if `pencil` has its itype and B, which becomes its factor."""
+    n = len(a)
+    which = "V" if interval else "I" if positions else "A"
+    room = 0 if jobz == "N" else positions[1] - positions[0] + 1 if positions else n
+    m, w, z = lapack.integers(1), np.zeros(n, lapack.real), np.zeros((n, room), lapack.dtype)
+    head = [jobz, which, uplo, n, stored(a, uplo)[0]]
+    if pencil:
+        head = [pencil[0], *head, half(pencil[1], uplo)]
+    work = np.zeros((2 if lapack.is_complex else 8) * n, lapack.dtype)
+    rest = [*[np.zeros(7 * n, lapack.real)] * lapack.is_complex, lapack.integers(5 * n)]
+    subset, failures = [*(interval or [0.0, 0.0]), *(positions or [0, 0])], lapack.integers(n)
+    tail = [*subset, 0.0, m, w, z, work, len(work), *rest, failures]
+    info = lapack(stem_of(lapack, "sygvx" if pencil else "syevx"), *head, *tail, **options)
+    assert info != 0 or jobz == "N" or n == 1 or not failures[: m[0]].any()
+    return info, w[: m[0]], z[:, : m[0]] if jobz == "V" else None
+
+
+def solve_pencil(lapack, itype, a, b, jobz="V", uplo="L", routine="sygvd", **options):
     """Returns B's factor too."""
     n = len(a)
     (argument, z), w, factor = stored(a, uplo, jobz), np.zeros(n, lapack.real), b.copy()
-    tail = [half(factor, uplo), w, *work_for_division(lapack, jobz, n)]
-    info = lapack(stem_of(lapack, "sygvd"), itype, jobz, uplo, n, argument, *tail, **options)
+    tail = [half(factor, uplo), w, *work_for(lapack, routine, jobz, n)]
+    info = lapack(stem_of(lapack, routine), itype, jobz, uplo, n, argument, *tail, **options)
     return info, w, z if jobz == "V" else None, factor
 
 
@@ -108,7 +129,6 @@ def assert_eigenpairs(lapack, a, info, w, z, positions=slice(None), declined=Fal
 
 
 def syev(lapack, n):
-    """Graded and with vectors, so that from order 51 it launches every kernel."""
     a = graded(hermitian(lapack, n), np.geomspace(1, 1 / 30, n))
     assert_eigenpairs(lapack, a, *solve(lapack, a, "V", lapack.pick("LU"), "syev"))
 
@@ -119,34 +139,68 @@ def syevd(lapack, n):
         assert_eigenpairs(lapack, a, *solve(lapack, a, jobz, lapack.pick("LU")))
 
 
-def syevr(lapack, n):
-    a = hermitian(lapack, n)
-    first, last = sorted(map(int, lapack.rng.integers(1, n + 1, 2)))
-    values = np.linalg.eigvalsh(precise(a))
-    between = [values[0] - 1, *(values[1:] + values[:-1]) / 2, values[-1] + 1]
+def drawn_subset(lapack, values):
+    """The arguments that name it, and its positions."""
+    first, last = sorted(map(int, lapack.rng.integers(1, len(values) + 1, 2)))
+    margin = 1 + np.abs(values).max()
+    between = [values[0] - margin, *(values[1:] + values[:-1]) / 2, values[-1] + margin]
     subset = lapack.pick(
         [{}, {"positions": [first, last]}, {"interval": [between[first - 1], between[last]]}]
     )
+    return subset, slice(first - 1, last) if subset else slice(None)
+
+
+def syevr(lapack, n):
+    a = hermitian(lapack, n)
+    subset, positions = drawn_subset(lapack, np.linalg.eigvalsh(precise(a)))
     result = solve_for_subset(lapack, a, lapack.pick("NVV"), lapack.pick("LU"), **subset)
-    assert_eigenpairs(lapack, a, *result, slice(first - 1, last) if subset else slice(None))
+    assert_eigenpairs(lapack, a, *result, positions)
 
 
-def sygvd(lapack, n, flags=None):
-    itype, jobz, uplo = flags or map(lapack.pick, [[1, 2, 3], "NVV", "LU"])
-    a, b = hermitian(lapack, n), positive_definite(lapack, n)
-    info, w, z, factor = solve_pencil(lapack, itype, a, b, jobz, uplo)
-    assert info == 0
-    assert_is_cholesky(lapack, b, factor, uplo)
+def syevx(lapack, n):
+    """Graded, and with a subset of the vectors, so that from order 51 it launches every kernel."""
+    a = graded(hermitian(lapack, n), np.geomspace(1, 1 / 30, n))
+    result = solve_as_expert(lapack, a, "V", lapack.pick("LU"), positions=[1 + n // 2, n])
+    assert_eigenpairs(lapack, a, *result, slice(n // 2, None))
+
+
+def assert_solves_pencil(lapack, itype, a, b, w, z, positions=slice(None)):
     a, b, condition = precise(a), precise(b), np.linalg.cond(b)
     expected = linalg.eigh(a, b, type=itype, eigvals_only=True)
-    assert np.all(np.abs(w - expected) <= 20 * condition * lapack.limits.eps * np.abs(w).max())
+    largest = np.abs(expected).max()
+    assert len(w) == len(expected[positions])
+    assert np.all(np.abs(w - expected[positions]) <= 20 * condition * lapack.limits.eps * largest)
     if z is not None:
         z = precise(z)
         residual = [a @ z - b @ z * w, a @ b @ z - z * w, b @ a @ z - z * w][itype - 1]
-        size = (norm(a) + norm(b) * np.abs(w).max()) if itype == 1 else norm(a) * norm(b)
+        size = (norm(a) + norm(b) * largest) if itype == 1 else norm(a) * norm(b)
         assert_small(lapack, residual, size * norm(z))
         metric = np.linalg.inv(b) if itype == 3 else b
-        assert_small(lapack, z.conj().T @ metric @ z - np.eye(n), 3 * condition)
+        assert_small(lapack, z.conj().T @ metric @ z - np.eye(len(w)), 3 * condition)
+
+
+def sygvd(lapack, n, flags=None, routine="sygvd"):
+    itype, jobz, uplo = flags or map(lapack.pick, [[1, 2, 3], "NVV", "LU"])
+    a, b = hermitian(lapack, n), positive_definite(lapack, n)
+    info, w, z, factor = solve_pencil(lapack, itype, a, b, jobz, uplo, routine)
+    assert info == 0
+    assert_is_cholesky(lapack, b, factor, uplo)
+    assert_solves_pencil(lapack, itype, a, b, w, z)
+
+
+def sygv(lapack, n):
+    sygvd(lapack, n, routine="sygv")
+
+
+def sygvx(lapack, n):
+    itype, jobz, uplo = map(lapack.pick, [[1, 2, 3], "NVV", "LU"])
+    a, b = hermitian(lapack, n), positive_definite(lapack, n)
+    values = linalg.eigh(precise(a), precise(b), type=itype, eigvals_only=True)
+    (subset, positions), factor = drawn_subset(lapack, values), b.copy()
+    info, w, z = solve_as_expert(lapack, a, jobz, uplo, (itype, factor), **subset)
+    assert info == 0
+    assert_is_cholesky(lapack, b, factor, uplo)
+    assert_solves_pencil(lapack, itype, a, b, w, z, positions)
 
 
 def eigenvalue_input(path, threshold, tests):
@@ -163,24 +217,32 @@ def eigenvalue_input(path, threshold, tests):
 
 
 FAMILY = Family(
-    routines={"syev/heev": syev, "syevd/heevd": syevd, "syevr/heevr": syevr, "sygvd/hegvd": sygvd},
+    routines={
+        "syev/heev": syev,
+        "syevd/heevd": syevd,
+        "syevr/heevr": syevr,
+        "syevx/heevx": syevx,
+        "sygv/hegv": sygv,
+        "sygvd/hegvd": sygvd,
+        "sygvx/hegvx": sygvx,
+    },
     suites={
         # SEP's routines call none of ours, and Netlib's zstemr fails them at some sizes.
         "SEP": Suite(
             "xeigtst",
             eigenvalue_input("SEP", 50.0, "FTT"),
-            routines="syev/heev syevd/heevd syevr/heevr",
+            routines="syev/heev syevd/heevd syevr/heevr syevx/heevx",
             sizes=(0, 1, 2, 3, 10),
         ),
         "SG": Suite(
             "xeigtst",
             eigenvalue_input("{}SG", 20.0, "TTT"),
-            routines="sygvd/hegvd",
+            routines="sygv/hegv sygvd/hegvd sygvx/hegvx",
             sizes=(0, 1, 3, 10),
             has_error_exits=False,
         ),
     },
-    simulation=Simulation("syev", types="s", sizes=(51,), largest_group=16),
+    simulation=Simulation("syevx", types="s", sizes=(51,), largest_group=16),
 )
 
 
@@ -440,6 +502,17 @@ def test_vectors_are_netlibs_at_one_order_long(lapack, n, kind, uplo, itype):
     assert compare_vectors(lapack, n, kind, uplo, itype) > 0.9
 
 
+@pytest.mark.parametrize(("uplo", "itype"), [("L", None), ("U", None), ("U", 1), ("L", 3)])
+def test_a_subset_has_the_signs_of_netlibs_inverse_iteration(lapack, uplo, itype):
+    a, b = rounded(lapack, normal(lapack, 60, 60)), covariance(lapack, 60)
+
+    def vectors_by(library, a):
+        pencil = itype and (itype, b.copy())
+        return solve_as_expert(library, a, "V", uplo, pencil, positions=[3, 50])[2]
+
+    assert assert_has_netlibs_vectors(lapack, a, vectors_by) > 0.9
+
+
 def assert_all_vectors_are_netlibs(lapack, a, uplo="L"):
     expected = solve(netlib(lapack.letter), a, "V", uplo)[2]
     np.testing.assert_allclose(solve(lapack, a, "V", uplo)[2], expected, atol=1e-5)
@@ -488,12 +561,14 @@ def test_the_row_that_the_reduction_starts_from_is_real(letter, routine):
 def solve_by(lapack, routine, a, jobz, uplo, **options):
     if routine == "sygvd":
         return solve_pencil(lapack, 1, a, np.eye(len(a), dtype=a.dtype), jobz, uplo, **options)[:3]
+    if routine == "syevx":
+        return solve_as_expert(lapack, a, jobz, uplo, **options)
     if routine == "syevr":
         return solve_for_subset(lapack, a, jobz, uplo, **options)
     return solve(lapack, a, jobz, uplo, routine, **options)
 
 
-ROUTINES = ["syev", "syevd", "syevr", "sygvd"]
+ROUTINES = ["syev", "syevd", "syevr", "syevx", "sygvd"]
 
 
 @pytest.mark.parametrize("jobz", "NV")
@@ -577,7 +652,7 @@ def test_a_host_takes_what_it_answers_better(hosted, routine):
     for a, jobz, declines in [
         (banded, "V", True),
         (banded, "N", False),
-        (steep, "V", routine in ["syev", "syevr"]),
+        (steep, "V", not routine.endswith("d")),
         (steep, "N", False),
         (extreme, "N", True),
     ]:

@@ -14,7 +14,8 @@ double eigen_error(Index order) {
   const Array<Real<T>> values_alone(order, 1);
   Index found = 0;
   const Range all = a.all_rows();
-  if (heev<T>(a.part(lower_triangle), all, found, values.data, vectors) != 0) return 1;
+  constexpr Method method = Method::inverse_iteration;  // which takes one more kernel
+  if (heev<T>(a.part(lower_triangle), all, found, values.data, vectors, method) != 0) return 1;
   if (heev<T>(a.part(lower_triangle), all, found, values_alone.data, {}) != 0) return 1;
   const Dense q = dense(vectors);
   const Dense whole = dense(a.part(lower_triangle, Structure::hermitian));

@@ -27,16 +27,14 @@ SolverCost eigenproblem(Method method, Index n, Index found, Index k) {
   return transfer(triangle(n), n * k) + reduction + tridiagonal + back_transformation;
 }
 
-// For all n values, and k vectors.
 template <class T>
-SolverCost generalized_eigenproblem(Pencil pencil, Index n, Index k) {
+SolverCost generalized_eigenproblem(Pencil pencil, Method method, Index n, Index found, Index k) {
   // The device reduces the pencil without regard to symmetry, and may multiply zeros too.
   const Index extra_columns =
       (pencil == Pencil::a_over_b ? n : 2 * n) + (pencil == Pencil::b_a ? k : 0);
   const SolverCost reduction{.factor_terms = n * n * n / 2,
                              .extra_device_terms = n * n * extra_columns / 2};
-  return cholesky(n) + reduction + substitution(n, k) +
-         eigenproblem<T>(Method::divide_and_conquer, n, n, k);
+  return cholesky(n) + reduction + substitution(n, k) + eigenproblem<T>(method, n, found, k);
 }
 
 }  // namespace ferryblas::lapack::cost

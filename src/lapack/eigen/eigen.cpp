@@ -107,6 +107,10 @@ std::optional<Eigenpairs<T>> eigenpairs(Job& job, const Resident<T>& half,
   if constexpr (is_complex<T>) fill(job, 0, 0, z);
   stedc->form_vectors(wanted, real_parts(z));
   stedc.reset();  // its memory serves the products with Q
+  if (method == Method::inverse_iteration) {
+    job.launch(job.kernel<R>({"group", "stein"}, "make_largest_positive"), {z.cols, 1},
+               real_parts(z));
+  }
   apply_q(job, a.block({1, n}, {0, n - 1}), tau,
           (is_reversed ? z.reversed() : z).row_block({1, n}));
   return pairs;
@@ -159,7 +163,8 @@ Index heev(const Matrix<const T>& half, const Subset<Real<T>>& wanted, Index& fo
 
 template <class T>
 Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& half_of_b,
-           Real<T>* values, const Matrix<T>& vectors) {
+           const Subset<Real<T>>& wanted, Index& found, Real<T>* values, const Matrix<T>& vectors,
+           Method method) {
   return on_device<T>([&](Job& job) -> Index {
     const Index n = half_of_a.rows;
     const auto b = upload_half<T>(job, half_of_b);
@@ -174,18 +179,20 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
       const auto a = upload_half(job, half_of_a);
       const Resident<T> half = with_band<T>(a, half_of_a.band);
       hegst(job, pencil, half, l);
-      pairs = eigenpairs(job, half, Range{0, n}, !vectors.empty(), Method::divide_and_conquer);
-      if (pairs && pencil == Pencil::b_a && !vectors.empty()) {
-        gemm(job, 1, l, pairs->vectors, 0, a);
-        copy(job, a, pairs->vectors);
-      } else if (pairs && !vectors.empty()) {
-        trsm(job, adjoint(l), pairs->vectors);
+      pairs = eigenpairs(job, half, wanted, !vectors.empty(), method);
+      const Resident<T> z = pairs ? pairs->vectors : Resident<T>{};
+      if (!z.empty() && pencil == Pencil::b_a) {
+        gemm(job, 1, l, z, 0, a.col_block(z.all_cols()));
+        copy(job, a.col_block(z.all_cols()), z);
+      } else if (!z.empty()) {
+        trsm(job, adjoint(l), z);
       }
     }
     deliver(job, [&] {
       job.download(factor, half_of_b);
       if (pairs) download_vectors(job, *pairs, vectors);
     });
+    found = pairs ? std::ssize(pairs->values) : 0;
     if (failed_pivot != 0) return n + failed_pivot;
     if (!pairs) return not_finite(values, n);
     std::ranges::copy(pairs->values, values);
@@ -193,10 +200,11 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
   });
 }
 
-#define INSTANTIATE(T)                                                                  \
-  template Index heev(const Matrix<const T>&, const Subset<Real<T>>&, Index&, Real<T>*, \
-                      const Matrix<T>&, Method);                                        \
-  template Index hegv(Pencil, const Matrix<const T>&, const Matrix<T>&, Real<T>*, const Matrix<T>&);
+#define INSTANTIATE(T)                                                                          \
+  template Index heev(const Matrix<const T>&, const Subset<Real<T>>&, Index&, Real<T>*,         \
+                      const Matrix<T>&, Method);                                                \
+  template Index hegv(Pencil, const Matrix<const T>&, const Matrix<T>&, const Subset<Real<T>>&, \
+                      Index&, Real<T>*, const Matrix<T>&, Method);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

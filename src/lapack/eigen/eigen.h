@@ -21,8 +21,14 @@ template <class R>
 using Subset = std::variant<Range, Interval<R>>;
 
 // How the routine that was called solves the tridiagonal problem. The device always divides and
-// conquers, and declines the matrices for which that is not as good.
-enum class Method : unsigned char { qr_iteration, divide_and_conquer, representations };
+// conquers, and declines the matrices for which that is not as good. It gives the vectors the signs
+// of inverse iteration, if that is the method.
+enum class Method : unsigned char {
+  qr_iteration,
+  divide_and_conquer,
+  representations,
+  inverse_iteration
+};
 
 // `found` values go to `values`, and as many columns to `vectors` unless that is empty. The vectors
 // may take the place of the matrix.
@@ -36,6 +42,7 @@ enum class Pencil : unsigned char { a_over_b = 1, a_b, b_a };
 // Leaves the Cholesky factor in `half_of_b`. If there is none, info is n more than potrf's.
 template <class T>
 Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& half_of_b,
-           Real<T>* values, const Matrix<T>& vectors);
+           const Subset<Real<T>>& wanted, Index& found, Real<T>* values, const Matrix<T>& vectors,
+           Method method);
 
 }  // namespace ferryblas::lapack
