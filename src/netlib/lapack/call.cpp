@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "netlib/xerbla.h"
@@ -19,6 +20,10 @@ void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver
   route::route_solver(
       call_, shape, route::cost_of(type, solver),
       [&] {
+        struct Inside {
+          bool before = std::exchange(is_in_host_routine_, true);
+          ~Inside() { is_in_host_routine_ = before; }
+        } const inside;
         forward_to_host();
         call_.has_stopped_early = integers(arguments_.back()).get(0) > 0;
       },
@@ -38,7 +43,7 @@ void LapackCall::finish() {
 // For a bad argument, a query or a quick return.
 void LapackCall::settle() {
   if (!runtime::CallingHost::is_this_thread()) route::log_settled_call(call_);
-  if (has_host() && call_.binding.own_routine() != nullptr) return forward_to_host();
+  if (has_own_routine()) return forward_to_host();
 
   const Integers info = integers(arguments_.back());
   if (const void* bad = bad_ != nullptr || is_query_ ? bad_ : too_short_) {

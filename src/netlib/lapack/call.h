@@ -76,6 +76,21 @@ class LapackCall {
   // For a quick return. Otherwise info is 0, or what the route makes it.
   void set_info(Index info) { info_ = info; }
 
+  // For a quick return that changes an input. It does so only once, and only if the caller has no
+  // library of its own.
+  void unless_host_answers(const auto& answer) const {
+    if (notes_ != nullptr && !has_own_routine()) answer();
+  }
+
+  // For a routine that is a step of a driver that we export. If that driver went to the host, the
+  // step follows it there and this returns true: the route was chosen for the whole, and the step
+  // must neither wait for the device nor undo a refusal.
+  bool stays_with_host_driver() {
+    if (!is_in_host_routine_ || !has_host()) return false;
+    forward_to_host();
+    return true;
+  }
+
   // Does the call on the better route. The matrix is m x n, and k counts the right-hand sides.
   // weigh() gives the SolverCost, and on_device() calls the driver and returns info, or nothing.
   template <class T, class Weigh, class OnDevice>
@@ -131,12 +146,16 @@ class LapackCall {
                                     route::Task on_device);
   void settle();
   bool has_host() const;
+  bool has_own_routine() const { return has_host() && call_.binding.own_routine() != nullptr; }
   std::size_t position_of(const void* value) const;
   std::span<const Workspace> workspaces() const;
   Index tell_lengths() const;
   Index query_host() const;
   void tell_length(const Workspace& workspace, Index length) const;
   Index length_told(const Workspace& workspace) const;
+
+  // Whether this thread is inside a host's routine that the router chose.
+  static inline constinit thread_local bool is_in_host_routine_ = false;
 
   route::Call& call_;
   std::span<void* const> arguments_;
