@@ -96,6 +96,9 @@ std::string examine(Binding& binding) {
   if (!has_integers_of(binding.scheme, module)) return "its integers are not known to match ours";
   const host::Symbol dgemm(binding.scheme, "dgemm_");
   if (binding.symbol->interface == Interface::lapack) {
+    // Other libraries have a dqrls with other arguments, or a dqrdc2 of their own making.
+    const bool is_of_r = routine_of(binding).starts_with("dqr");
+    if (is_of_r && !lies_beside(next, "Rf_eval")) return "it is not R's";
     binding.own = adopt(Module::holding(module.find(dgemm.c_str())), binding.scheme);
     return {};
   }

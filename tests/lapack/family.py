@@ -6,7 +6,7 @@ import importlib
 import itertools
 import numbers
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +43,8 @@ class Family:
     routines: dict[str, Callable]
     suites: dict[str, Suite]
     simulation: Simulation
+    # The checks of routines that are not LAPACK's, and so have neither its types nor its info.
+    others: dict[str, Callable] = field(default_factory=dict)
 
 
 @functools.cache
@@ -58,9 +60,17 @@ def routines():
     return {name: check for each in families().values() for name, check in each.routines.items()}
 
 
+def by_stem():
+    """Each routine's names under the real one, or under the complex one if that is taken."""
+    found = {}
+    for names in routines():
+        found[stem_for("z" if stem_for("d", names) in found else "d", names)] = names
+    return found
+
+
 def checks():
-    """By the names of the real routines."""
-    return {stem_for("d", names): check for names, check in routines().items()}
+    others = {name: check for each in families().values() for name, check in each.others.items()}
+    return {stem: routines()[names] for stem, names in by_stem().items()} | others
 
 
 def stem_for(letter, names):

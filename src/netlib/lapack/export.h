@@ -56,18 +56,20 @@ Value read(const LapackCall& call, void* argument) {
   }
 }
 
-template <auto function>
+template <auto function, bool has_info>
 struct Exported;
 
-template <class... Parameters, void (*function)(LapackCall&, Parameters...)>
-struct Exported<function> {
+template <class... Parameters, void (*function)(LapackCall&, Parameters...), bool has_info>
+struct Exported<function, has_info> {
   static constexpr std::size_t count = sizeof...(Parameters);
   static constexpr std::size_t letters = (0 + ... + is_letter<Parameters>);
 
   // The function first runs with no notes and no router, which lets the compiler boil it down to
   // the tests and the host's call. It runs again unless that has taken the call.
   static void enter(route::Call origin, va_list passed) {
-    const Arguments arguments = take(passed, std::make_index_sequence<count + 1>{});
+    Index unread_info = 0;
+    Arguments arguments = take(passed, std::make_index_sequence<count + has_info>{});
+    if constexpr (!has_info) arguments.back() = &unread_info;
     LapackCall call(origin, arguments, forward, nullptr);
     with_values(call, arguments, Positions{},
                 [&](const auto&... values) { function(call, values...); });
@@ -77,7 +79,7 @@ struct Exported<function> {
  private:
   using Arguments = std::array<void*, count + 1>;
   using Positions = std::make_index_sequence<count>;
-  static constexpr LapackCall::Forward forward = lapack::call_fortran<count + 1, letters>;
+  static constexpr LapackCall::Forward forward = lapack::call_fortran<count + has_info, letters>;
 
   template <std::size_t... i>
   static Arguments take(va_list passed, std::index_sequence<i...> /*positions*/) {
@@ -107,19 +109,21 @@ struct Exported<function> {
 
 // All of LAPACK's arguments are pointers, which Linux's ABIs pass alike whether or not a function
 // is variadic. So one form of wrapper serves any number of them.
-#define FERRYBLAS_LAPACK_ROUTINE(name, function)                                                  \
+#define FERRYBLAS_ROUTINE(name, function, has_info)                                               \
   FERRYBLAS_WRAPPER __attribute__((flatten)) void name##_wrapper(interpose::Caller caller, ...) { \
     static constinit stats::Routine routine;                                                      \
     va_list passed;                                                                               \
     va_start(passed, caller);                                                                     \
-    Exported<function>::enter({routine, #name, caller.binding(), caller.binding().scheme, true},  \
-                              passed);                                                            \
+    Exported<function, has_info>::enter(                                                          \
+        {routine, #name, caller.binding(), caller.binding().scheme, true}, passed);               \
     va_end(passed);                                                                               \
   }                                                                                               \
   FERRYBLAS_EXPORT_AS(name##_, name##_wrapper, lapack)                                            \
   FERRYBLAS_EXPORT_AS(scipy_##name##_, name##_wrapper, lapack)                                    \
   FERRYBLAS_EXPORT_AS(name##_64_, name##_wrapper, lapack)                                         \
   FERRYBLAS_EXPORT_AS(scipy_##name##_64_, name##_wrapper, lapack)
+
+#define FERRYBLAS_LAPACK_ROUTINE(name, function) FERRYBLAS_ROUTINE(name, function, true)
 
 // Use these in namespace ferryblas::netlib. `stem` is the name without its type's letter, and
 // `function` a template on the element type.
