@@ -79,7 +79,7 @@ def best_time(letter: str, stem: str, arguments: Sequence[Any], mode: str, repea
 
 
 def main() -> None:
-    by_stem = {family.stem_for("d", names): names for names in family.routines()}
+    by_stem = family.by_stem()
     modes = ["device", "auto", "host"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--routines", nargs="+", choices=by_stem, default=list(by_stem))

@@ -86,17 +86,39 @@ std::vector<Resident<T>> adjoint_of(const std::vector<Resident<T>>& factors) {
   return adjoints;
 }
 
+template <class T>
+using Solver = std::function<void(const Resident<T>&)>;
+
+template <class T>
+Solver<T> by_triangles(Job& job, const std::vector<Resident<T>>& triangles) {
+  return [&job, triangles](const Resident<T>& b) {
+    for (const Resident<T>& triangle : triangles) trsm(job, triangle, b);
+  };
+}
+
 // x -> scale inverse(a) x
 template <class T>
-Operator inverse_of(Job& job, const std::vector<Resident<T>>& triangles, double scale) {
-  return [&job, triangles, scale](const Vector& x) {
+Operator inverse_of(Job& job, const Solver<T>& solve, double scale) {
+  return [&job, &solve, scale](const Vector& x) {
     std::vector<T> b;
     for (const Complex128 element : x) b.push_back(narrowed<T>(scale * element));
     const auto solution = job.upload(std::move(b));
-    for (const Resident<T>& triangle : triangles) trsm(job, triangle, solution);
+    solve(solution);
     b = job.read(solution);
     return Vector(b.begin(), b.end());
   };
+}
+
+// 0 if a solution is not finite.
+template <class T>
+Real<T> estimate_reciprocal(Job& job, Index n, const Solver<T>& solve,
+                            const Solver<T>& solve_adjoint, Real<T> norm_of_a, T* near_null) {
+  // Halfway to the norm, both the right-hand sides and the solutions stay in range.
+  const double scale = std::ldexp(1.0, std::ilogb(norm_of_a) / 2);
+  const auto [estimate, solution] =
+      estimate_one_norm(n, inverse_of(job, solve, scale), inverse_of(job, solve_adjoint, scale));
+  if (near_null != nullptr) std::ranges::transform(solution, near_null, narrowed<T>);
+  return estimate > 0 ? static_cast<Real<T>>(scale / norm_of_a / estimate) : 0;
 }
 
 }  // namespace
@@ -107,23 +129,25 @@ Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> trian
   if (std::isnan(norm_of_a)) return norm_of_a;
   if (norm_of_a == 0 || std::isinf(norm_of_a)) return 0;
   if (norm == Norm::infinity) triangles = adjoint_of(triangles);
-
-  // Halfway to the norm, both the right-hand sides and the solutions stay in range.
-  const double scale = std::ldexp(1.0, std::ilogb(norm_of_a) / 2);
-  const auto [estimate, solution] =
-      estimate_one_norm(triangles.front().rows, inverse_of(job, triangles, scale),
-                        inverse_of(job, adjoint_of(triangles), scale));
-  if (near_null != nullptr) std::ranges::transform(solution, near_null, narrowed<T>);
-  if (std::isfinite(estimate))
-    return estimate > 0 ? static_cast<Real<T>>(scale / norm_of_a / estimate) : 0;
+  const Real<T> reciprocal =
+      estimate_reciprocal(job, triangles.front().rows, by_triangles(job, triangles),
+                          by_triangles(job, adjoint_of(triangles)), norm_of_a, near_null);
+  if (reciprocal != 0) return reciprocal;
   for (const Resident<T>& triangle : triangles) {
     if (const Real<T> most = largest(job, triangle); std::isnan(most)) return most;
   }
   return 0;
 }
 
-#define INSTANTIATE(T) \
-  template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>, T*);
+template <class T>
+Real<T> reciprocal_condition(Job& job, Index n, const Solver<T>& solve, Real<T> norm_of_a) {
+  if (!std::isfinite(norm_of_a)) return 1 / norm_of_a;
+  return estimate_reciprocal<T>(job, n, solve, solve, norm_of_a, nullptr);
+}
+
+#define INSTANTIATE(T)                                                                      \
+  template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>, T*); \
+  template Real<T> reciprocal_condition(Job&, Index, const Solver<T>&, Real<T>);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -13,4 +13,11 @@ template <class T>
 Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> triangles,
                              Real<T> norm_of_a, T* near_null = nullptr);
 
+// The same in the one norm, for a symmetric or Hermitian matrix of order n. `solve` overwrites a
+// column with the solution, and as in LAPACK it stands for the adjoint too. `norm_of_a` is above 0.
+template <class T>
+Real<T> reciprocal_condition(Job& job, Index n,
+                             const std::function<void(const Resident<T>&)>& solve,
+                             Real<T> norm_of_a);
+
 }  // namespace ferryblas::lapack

@@ -53,7 +53,7 @@ for t in "sdcz":
 def marking(tmp_path_factory):
     """A LAPACK whose routines all answer with an info of 77, if that reaches them untouched."""
     folder = tmp_path_factory.mktemp("marking")
-    names = [t + stem_for(t, names) for t in "sdcz" for names in routines()]
+    names = {t + stem_for(t, names) for t in "sdcz" for names in routines()}
     (folder / "mark.c").write_text(MARKING + "".join(f"MARK({name}_)\n" for name in names))
     return build(folder / "libmarking.so", folder / "mark.c", *SHARED, *linked_to(OPENBLAS))
 
