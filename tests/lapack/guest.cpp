@@ -33,6 +33,8 @@ void dtrtri_(Letter, Letter, Int, double*, Int, int*);
 void dtrcon_(Letter, Letter, Letter, Int, double*, Int, double*, double*, int*, int*);
 void dgels_(Letter, Int, Int, Int, double*, Int, double*, Int, double*, Int, int*);
 void dsyev_(Letter, Letter, Int, double*, Int, double*, double*, Int, int*);
+void dsysv_(Letter, Int, Int, double*, Int, int*, double*, Int, double*, Int, int*);
+void dgeqp3_(Int, Int, double*, Int, int*, double*, double*, Int, int*);
 }
 
 namespace guest {
@@ -79,6 +81,12 @@ struct System {
     }
     if (const int length = 4 * n; routine == "dgels") {
       dgels_("N", &n, &n, &one, x, &n, b.data(), &n, work.data(), &length, &info);
+    }
+    if (routine == "dsysv") {
+      dsysv_("U", &n, &one, x, &n, pivots.data(), b.data(), &n, work.data(), &n, &info);
+    }
+    if (const int length = 4 * n; routine == "dgeqp3") {
+      dgeqp3_(&n, &n, x, &n, integers.data(), b.data(), work.data(), &length, &info);
     }
     EXPECT(info == 0);
     return std::nullopt;
@@ -158,7 +166,7 @@ void fail_calls_of(const std::string& routine) {
 SCENARIO(faults_leave_the_arrays_whole_for_the_host) {
   for (const char* routine :
        {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs", "dposv", "dpotri",
-        "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev", "dgels"}) {
+        "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev", "dgels", "dsysv", "dgeqp3"}) {
     fail_calls_of(routine);
   }
 }
