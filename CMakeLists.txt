@@ -18,7 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra $<$<BOOL:${FERRYBLAS_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wno-psabi $<$<BOOL:${FERRYBLAS_WERROR}>:-Werror>)
 
 # The library loads drivers itself, so it takes only OpenCL's headers: the distribution's, and not
 # the CUDA toolkit's.

@@ -17,7 +17,7 @@ set(test_environment
     XDG_CACHE_HOME=${test_home}/cache XDG_CONFIG_HOME=${test_home}/config
     POCL_CACHE_DIR=${test_home}/pocl
     FERRYBLAS_MODE= FERRYBLAS_HOST_BLAS= FERRYBLAS_DEVICE_MEMORY= FERRYBLAS_THREADS=
-    FERRYBLAS_ON_ERROR= FERRYBLAS_LOG=)
+    FERRYBLAS_ON_ERROR= FERRYBLAS_LOG= FERRYBLAS_DOUBLE=)
 
 # add_command_test(name COMMAND word... [ENVIRONMENT NAME=value...] [LABELS label...] [TIMEOUT s])
 # A test that runs any command in the test environment. The label `long` keeps it out of CI.

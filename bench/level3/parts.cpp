@@ -19,7 +19,8 @@ void print_rates() {
   std::cout << R"({"device": )" << std::quoted(context.device().description().name)
             << R"(, "upload": )" << link_rate(context, up, bytes) << R"(, "download": )"
             << link_rate(context, down, bytes) << R"(, "copy": )" << copy_rate(context, source)
-            << R"(, "multiply": )" << measure(Type::d).multiply << "}\n";
+            << R"(, "multiply": )" << measure(Type::d).multiply.rate(Type::d, {8192, 8192, 8192})
+            << "}\n";
 }
 
 }  // namespace

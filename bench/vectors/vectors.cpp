@@ -53,7 +53,7 @@ class Table {
   void add(const char* name, const std::function<void()>& call,
            const std::function<bool()>& is_right) {
     const auto launches = ferryblas_kernel_launches();
-    const double seconds = stream::best_time(repeats, call);
+    const double seconds = resident::best_time(repeats, call);
     const bool right = ferryblas_kernel_launches() > launches && is_right();
     std::printf("%-8s %9.2f %8.1f %8.2f  %s\n", name, seconds * 1e3, bytes_ / seconds / 1e9,
                 bytes_ / seconds / link_, right ? "right" : "WRONG");

@@ -40,7 +40,7 @@ void open_device(Type type) {
   if ((!stats::has_ledger() && services.empty()) || settings().log != Log::summary) return;
   std::string hosts;
   for (const interpose::Service& service : services) hosts += service.line();
-  stats::note_device(route::device_name(), stream::kernel_launches());
+  stats::note_device(stream::device_name(), stream::kernel_launches());
   stats::close_ledger(hosts);
 }
 
@@ -91,4 +91,4 @@ int ferryblas_open_device(const char* types) {
   return 0;
 }
 
-const char* ferryblas_device_name() { return route::device_name(); }
+const char* ferryblas_device_name() { return stream::device_name(); }

@@ -25,8 +25,12 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+// Not on a device that has none, and takes only the products that it can make from integers.
+bool needs_double(Type type) { return is_double(type) && !stream::device_lacks_doubles(); }
+
 std::vector<Check> checks_of(Type type) {
   std::vector<Check> checks = blas_checks(type);
+  if (is_double(type) && !needs_double(type)) return checks;
   for (const auto& family : lapack::self_check::families) {
     checks.push_back({family.check.routines,
                       [=] { return family.check.run(type, lapack::self_check::full_order); }});
@@ -38,8 +42,9 @@ std::vector<Check> checks_of(Type type) {
 bool print_heading(Type type) {
   std::printf("\nType %c: ", letter(type));
   std::fflush(stdout);
+  std::size_t index = 0;
   try {
-    device::choose(is_double(type));
+    index = device::choose(needs_double(type)).index;
   } catch (const Error& error) {
     std::printf("not checked, since %s\n", error.what());
     return false;
@@ -50,8 +55,7 @@ bool print_heading(Type type) {
   } catch (const Error&) {
     kernel = "none";  // the checks say why
   }
-  std::printf("device %zu; multiply kernel: %s\n", device::choose(is_double(type)).index,
-              kernel.c_str());
+  std::printf("device %zu; multiply kernel: %s\n", index, kernel.c_str());
   return true;
 }
 

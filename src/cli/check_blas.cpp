@@ -121,7 +121,7 @@ double trmm() {
 std::vector<Check> blas_checks(Type type) {
   return with_type(type, [=]<class T>(T) {
     const Check from_integers{"gemm from integers", gemm_from_integers<T>};
-    if (is_double(type) && stream::has_gpu_without_doubles()) return std::vector{from_integers};
+    if (is_double(type) && stream::device_lacks_doubles()) return std::vector{from_integers};
     std::vector<Check> checks{
         {"axpy", axpy<T>},       {"dot, nrm2, amax", reductions<T>},
         {"gemv, symv", gemv<T>}, {"trsv", [] { return solve_error<T>(601, 1); }},

@@ -88,7 +88,9 @@ std::string device_takes(Type type, lapack::SquareCost solver = nullptr) {
       host::default_lapack_routine(host::SymbolScheme::plain, "dgetrf_") == nullptr) {
     return "all (no host LAPACK)";
   }
-  if (!device::chosen(is_double(type)).is_gpu) return "none (not a GPU)";
+  const bool lacks_doubles = is_double(type) && stream::device_lacks_doubles();
+  if (lacks_doubles && solver != nullptr) return "none (no double precision)";
+  if (!device::chosen(is_double(type) && !lacks_doubles).is_gpu) return "none (not a GPU)";
   const auto order = order_from_which_gpu_wins(type, solver);
   return order ? "n >= " + std::to_string(*order) : "none (host is faster)";
 }

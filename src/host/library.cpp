@@ -94,6 +94,14 @@ Index Library::threads() const {
   return count_threads != nullptr ? std::max(count_threads(), 1) : assumed_threads;
 }
 
+// A BLAS that was built without threads says nothing of the user's wish, but OMP_NUM_THREADS does.
+Index Library::copy_thread_limit() const {
+  if (count_threads == nullptr) return 0;
+  if (!kind.ends_with("SINGLE_THREADED")) return threads();
+  const char* wish = std::getenv("OMP_NUM_THREADS");
+  return wish != nullptr ? std::max(std::strtol(wish, nullptr, 10), 0L) : 0;
+}
+
 // BLIS takes 64 bits, and the others the lower 32 of the same register.
 void Library::set_threads(Index count) const {
   void* setter = Module::if_loaded(path.c_str()).find(Symbol(scheme, thread_setter).c_str());

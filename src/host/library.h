@@ -37,6 +37,9 @@ struct Library {
   Index threads() const;
   void set_threads(Index count) const;
 
+  // A user who holds the host BLAS to so many threads wants no more of ours. 0 is no limit.
+  Index copy_thread_limit() const;
+
   bool is_openblas() const { return kind.starts_with("OpenBLAS"); }
 
   friend bool operator==(const Library&, const Library&) = default;

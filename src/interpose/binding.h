@@ -40,7 +40,7 @@ struct alignas(128) Binding {
   void* wrapper = nullptr;
   std::uintptr_t begin = 0;  // the return addresses that it serves, if it has no slot
   std::uintptr_t end = 0;
-  Binding* sibling = nullptr;  // in its export's list
+  Binding* sibling = nullptr;  // in its export's list, or the interim one that it replaced
 
   // The host and its entry points for the routine, any of which it may lack. For LAPACK only
   // `fortran` is used, and the library is the BLAS beside it.

@@ -163,7 +163,8 @@ Binding* interim_for(Binding& binding) {
   interim->is_interim = true;
   interim->library = &host::plain_loops();
   interim->target = next != nullptr ? next : ferryblas_enter_wrapper;
-  return binding.interim = interim;
+  interim->sibling = binding.interim.exchange(interim);  // which a call may still be using
+  return interim;
 }
 
 // None once the loader can be asked. Another thread's dlopen may be waiting for this call, so we

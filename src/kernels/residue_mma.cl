@@ -1,30 +1,57 @@
 // The products of the planes (residues.cl) on NVIDIA's matrix units, through inline PTX. NVIDIA_MMA
 // is the architecture whose instructions it may use: 75 or 80.
 //
-// A work-group takes ACROSS tiles of one plane, and each warp 64 x 64 of that. The operands pass
-// through a ring of STAGES steps in local memory, and a step is 32 values of k.
+// A work-group takes ACROSS tiles in a run of planes, and each warp 64 x 64 of that. The operands pass
+// through a ring of STAGES steps in local memory, and a step is 32 values of k. Planes lie one after
+// the other, so the ring does not drain between them; a sum with a skew needs a group for each.
 #define MMA_ITEMS (128 * ACROSS)
-#define STEP_PIECES (2 * SIDE)               // of one tile
-#define STAGE ((1 + ACROSS) * STEP_PIECES)   // the left tile, and then the right ones
+#define STEP_PIECES (2 * SIDE)              // of one tile
+#define STAGE ((1 + ACROSS) * STEP_PIECES)  // the left tile, and then the right ones
 #define COPIES (STAGE / MMA_ITEMS)
+#define INLINE inline __attribute__((always_inline))
 
-uint address_of(local const uint4* piece) { return (uint)(ulong)piece; }
+uint address_of(local const void* place) { return (uint)(ulong)place; }
 
-// A piece on its way to local memory is started, finished, and then awaited with its whole step.
+typedef struct {
+  global const uint4* tiles[1 + ACROSS];  // at their first step
+  int steps;
+  local uint4* stages;
+  uint4 in_flight[COPIES];
+} Ring;
+
+// A step is requested into a stage, and then delivered. After await_step and a barrier, all can read
+// it. Each work-item copies a few pieces: in the background from sm_80 on, and else through registers.
+INLINE void request_step(Ring* ring, int step, int stage) {
+  if (step < ring->steps) {
+#pragma unroll
+    for (int e = 0; e < COPIES; e++) {
+      const int at = e * MMA_ITEMS, item = get_local_id(0);
+      global const uint4* const from = ring->tiles[at / STEP_PIECES] + step * STEP_PIECES + at % STEP_PIECES + item;
 #if NVIDIA_MMA >= 80
-uint4 start_copy(local uint4* to, global const uint4* from) {
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address_of(to)), "l"(from) : "memory");
-  return 0;
-}
-void finish_copy(local uint4* to, uint4 piece) {}
-void end_of_step() { __asm__ volatile("cp.async.commit_group;" : : : "memory"); }
-#define AWAIT_ALL_BUT(steps) __asm__ volatile("cp.async.wait_group %0;" : : "n"(steps) : "memory")
+      __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                       : : "r"(address_of(ring->stages + stage * STAGE + at + item)), "l"(from) : "memory");
 #else
-uint4 start_copy(local uint4* to, global const uint4* from) { return *from; }
-void finish_copy(local uint4* to, uint4 piece) { *to = piece; }
-void end_of_step() {}
-#define AWAIT_ALL_BUT(steps)
+      ring->in_flight[e] = *from;
 #endif
+    }
+  }
+#if NVIDIA_MMA >= 80
+  __asm__ volatile("cp.async.commit_group;" : : : "memory");
+#endif
+}
+
+INLINE void deliver_step(const Ring* ring, int stage) {
+#if NVIDIA_MMA < 80
+#pragma unroll
+  for (int e = 0; e < COPIES; e++) ring->stages[stage * STAGE + e * MMA_ITEMS + get_local_id(0)] = ring->in_flight[e];
+#endif
+}
+
+INLINE void await_step(void) {
+#if NVIDIA_MMA >= 80
+  __asm__ volatile("cp.async.wait_group %0;" : : "n"(STAGES - 2) : "memory");
+#endif
+}
 
 // Lane 4 g + q gets word q of the pieces that lanes g, 8 + g, 16 + g and 24 + g point at.
 uint4 load_fragment(local const uint4* piece) {
@@ -61,8 +88,7 @@ typedef struct {
   uint4 left[4], right[4];
 } Fragments;
 
-inline __attribute__((always_inline))
-void load_fragments(Fragments* x, local const uint4* left, local const uint4* right) {
+INLINE void load_fragments(Fragments* x, local const uint4* left, local const uint4* right) {
 #pragma unroll
   for (int i = 0; i < 4; i++) {
     x->left[i] = load_fragment(left + 16 * i);
@@ -71,8 +97,7 @@ void load_fragments(Fragments* x, local const uint4* left, local const uint4* ri
 }
 
 // Half of a step, so that the loads of the next can go between the halves.
-inline __attribute__((always_inline))
-void add_fragments(int (*sums)[8][4], const Fragments* x, int which) {
+INLINE void add_fragments(int (*sums)[8][4], const Fragments* x, int which) {
 #pragma unroll
   for (int j = 2 * which; j < 2 * which + 2; j++) {
 #pragma unroll
@@ -83,25 +108,12 @@ void add_fragments(int (*sums)[8][4], const Fragments* x, int which) {
   }
 }
 
-// This item's piece of each tile at the first step.
-typedef struct {
-  global const uint4* tiles[1 + ACROSS];
-} Sources;
-
-inline __attribute__((always_inline))
-void start_step(uint4* pieces, local uint4* to, const Sources* from, int step) {
+INLINE void store_sums(int (*sums)[8][4], int plane, global uint* words) {
+  const Modulus p = moduli[plane % MODULI];
 #pragma unroll
-  for (int e = 0; e < COPIES; e++) {
-    const int at = e * MMA_ITEMS;
-    pieces[e] = start_copy(to + at, from->tiles[at / STEP_PIECES] + step * STEP_PIECES + at % STEP_PIECES);
+  for (int e = 0; e < 32; e++) {
+    words[word_of(e % 4 * 16, e / 4 * 8) - HEADER] = word_for(vload4(0, sums[e % 4][e / 4]), plane, &p);
   }
-  end_of_step();
-}
-
-inline __attribute__((always_inline))
-void finish_step(const uint4* pieces, local uint4* to) {
-#pragma unroll
-  for (int e = 0; e < COPIES; e++) finish_copy(to + e * MMA_ITEMS, pieces[e]);
 }
 
 kernel __attribute__((reqd_work_group_size(MMA_ITEMS, 1, 1)))
@@ -109,66 +121,66 @@ void multiply_planes(global const uint4* restrict left, int left_top,
                      global const uint4* restrict right, int right_top,
                      global const StoredReal* unused_result, View c, Sum sum,
                      global uint* restrict records) {
-  local uint4 ring[STAGES * STAGE];
+  local uint4 stages[STAGES * STAGE];
   const int2 tiles = tiles_of(&c), groups = (int2)(tiles.x, (tiles.y + ACROSS - 1) / ACROSS);
-  const uint group = get_group_id(0), plane = group / (groups.x * groups.y);
+  const uint group = get_group_id(0), run = group / (groups.x * groups.y);
+  const uint runs = get_num_groups(0) / (groups.x * groups.y);
+  const int first = run * PLANES / runs, end = (run + 1) * PLANES / runs;
   const int2 size = (int2)(SIDE, ACROSS * SIDE);
   const int2 origin = size * in_swaths(group % (groups.x * groups.y), groups);
   if (is_unwanted(&c, origin, size)) return;
   const int item = get_local_id(0), lane = item % 32, warp = item / 32;
   const int row = warp % 2 * 64, col = warp / 2 * 64;
 
-  // Past the last tile or the last step, that one is copied again and not used.
-  Sources sources;
-  sources.tiles[0] = left + plane_of(left_top + origin.x, plane, &sum) + item;
+  // Past the last tile, that one is copied again and not used.
+  const int skipped = first_piece(&sum, origin.x), steps = (pieces_in(&sum) - skipped) / 2;
+  Ring ring = {.steps = (end - first) * steps, .stages = stages};
+  ring.tiles[0] = left + plane_of(left_top + origin.x, first, &sum) + skipped * SIDE;
 #pragma unroll
   for (int t = 0; t < ACROSS; t++) {
-    const int first = min(origin.y + t * SIDE, (int)c.cols - 1);
-    sources.tiles[1 + t] = right + plane_of(right_top + first, plane, &sum) + item;
+    const int first_col = min(origin.y + t * SIDE, (int)c.cols - 1);
+    ring.tiles[1 + t] = right + plane_of(right_top + first_col, first, &sum) + skipped * SIDE;
   }
-  const int first = first_piece(&sum, origin.x) / 2, last = pieces_in(&sum) / 2 - 1;
-  local const uint4* const own_left = ring + lane / 16 * SIDE + row + lane % 16;
-  local const uint4* const own_right = ring + (1 + col / SIDE) * STEP_PIECES + lane / 8 % 2 * SIDE +
+  local const uint4* const own_left = stages + lane / 16 * SIDE + row + lane % 16;
+  local const uint4* const own_right = stages + (1 + col / SIDE) * STEP_PIECES + lane / 8 % 2 * SIDE +
                                        col % SIDE + lane / 16 * 8 + lane % 8;
 
-  uint4 pieces[COPIES];
 #pragma unroll
   for (int s = 0; s < STAGES; s++) {
-    start_step(pieces, ring + s * STAGE + item, &sources, min(first + s, last));
-    finish_step(pieces, ring + s * STAGE + item);
+    request_step(&ring, s, s);
+    deliver_step(&ring, s);
   }
-  AWAIT_ALL_BUT(STAGES - 1);
+  await_step();
   barrier(CLK_LOCAL_MEM_FENCE);
   Fragments fragments[2];  // one is loaded while the other is multiplied
   load_fragments(fragments, own_left, own_right);
 
-  int sums[4][8][4] = {{{0}}};
-  int stage = 0;
-#pragma unroll 1
-  for (int step = first; step <= last; step += 2) {
-#pragma unroll
-    for (int turn = 0; turn < 2; turn++) {
-      // After the barrier, all have this step in registers and can see the next in the ring.
-      local uint4* const vacant = ring + stage + item;
-      stage = stage == (STAGES - 1) * STAGE ? 0 : stage + STAGE;
-      add_fragments(sums, fragments + turn, 0);
-      AWAIT_ALL_BUT(STAGES - 2);
-      barrier(CLK_LOCAL_MEM_FENCE);
-      load_fragments(fragments + 1 - turn, own_left + stage, own_right + stage);
-      start_step(pieces, vacant, &sources, min(step + turn + STAGES, last));
-      add_fragments(sums, fragments + turn, 1);
-      finish_step(pieces, vacant);
-    }
-  }
-  AWAIT_ALL_BUT(0);
-
-  if (origin.y + col >= c.cols) return;
+  const bool is_within = origin.y + col < c.cols;
   records += result_record(&c, origin.x, origin.y + col);
-  if (plane == 0 && item % 128 == 0) records[0] = 0;
-  records += plane * WORDS + word_of(row, col) + lane;
-  const Modulus p = moduli[plane % MODULI];
+  if (is_within && first == 0 && item % 128 == 0) records[0] = 0;
+  records += word_of(row, col) + lane;
+
+  int step = 0, stage = 0;
+#pragma unroll 1
+  for (int plane = first; plane < end; plane++) {
+    int sums[4][8][4] = {{{0}}};
+#pragma unroll 1
+    for (const int last = step + steps; step < last; step += 2) {
 #pragma unroll
-  for (int e = 0; e < 32; e++) {
-    records[word_of(e % 4 * 16, e / 4 * 8) - HEADER] = word_for(vload4(0, sums[e % 4][e / 4]), plane, &p);
+      for (int turn = 0; turn < 2; turn++) {
+        const int vacant = stage;
+        if (++stage == STAGES) stage = 0;
+        add_fragments(sums, fragments + turn, 0);
+
+        // After the barrier, all have this step in registers and can see the next in the ring.
+        await_step();
+        barrier(CLK_LOCAL_MEM_FENCE);
+        load_fragments(fragments + 1 - turn, own_left + stage * STAGE, own_right + stage * STAGE);
+        request_step(&ring, step + turn + STAGES, vacant);
+        add_fragments(sums, fragments + turn, 1);
+        deliver_step(&ring, vacant);
+      }
+    }
+    if (is_within) store_sums(sums, plane, records + plane * WORDS);
   }
 }

@@ -83,7 +83,8 @@ uint word_of(uint row, uint col) {
 uint byte_of(uint row, uint col) { return row / 8 % 2 * 2 + col % 2; }
 
 // Sums of magnitudes are kept as 5 bits of exponent and 3 of fraction, rounded down. Only 0 is 0.
-uint compressed(int sum) { return sum == 0 ? 0 : (as_uint((float)sum) >> 20) - (126 << 3); }
+// Past the operands' last rows a sum may be negative, and must still keep to its own byte.
+uint compressed(int sum) { return sum <= 0 ? 0 : (as_uint((float)sum) >> 20) - (126 << 3); }
 float expanded(uint byte) { return byte == 0 ? 0 : as_float((byte + (126 << 3)) << 20); }
 
 // The word for four sums of a plane. A depth of at most 2^15 keeps them within 2^29.

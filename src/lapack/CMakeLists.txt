@@ -1,6 +1,6 @@
 # This layer only records steps, which is never hot, in four types, which is slow to optimise.
 add_compile_options(-O1)
-add_layer(lapack ferryblas_resident)
+add_layer(lapack ferryblas_stream)
 file(GLOB family_sources CONFIGURE_DEPENDS */*.cpp)
 target_sources(ferryblas_lapack PRIVATE ${family_sources})
 

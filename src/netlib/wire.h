@@ -80,7 +80,7 @@ struct Signature<Convention, Int, Returned (*const)(Call&, Values...)> {
 // A call from its entry to its return. One that is never routed still gets its line in the log.
 struct Entry : Call {
   ~Entry() noexcept(false) {
-    if (!is_routed) route::log_settled_call(*this);
+    if (!is_routed) stats::log_settled_call(name);
   }
 };
 

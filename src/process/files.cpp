@@ -5,10 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
 #include <memory>
+#include <sstream>
 
 namespace ferryblas {
 namespace {
@@ -52,6 +55,28 @@ std::optional<std::string> read_private_file(const fs::path& path, std::size_t m
 std::string read_after_heading(const fs::path& path, std::string_view heading) {
   const std::string text = read_private_file(path).value_or("");
   return text.starts_with(heading) ? text.substr(heading.size()) : "";
+}
+
+std::vector<double> read_figures(const fs::path& path, std::string_view heading) {
+  std::istringstream line(read_after_heading(path, heading));
+  line.imbue(std::locale::classic());
+  if (!line.view().ends_with('\n')) return {};
+  return {std::istream_iterator<double>(line), {}};
+}
+
+void write_figures(const fs::path& path, std::string_view heading,
+                   std::span<const double> figures) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(std::numeric_limits<double>::max_digits10);
+  std::ranges::copy(figures, std::ostream_iterator<double>(text << heading, " "));
+  write_private_file(path, text.str() + '\n');
+}
+
+bool is_recent(const fs::path& path) {
+  std::error_code gone;
+  const fs::file_time_type written = fs::last_write_time(path, gone);
+  return !gone && abs(fs::file_time_type::clock::now() - written) <= std::chrono::hours(1);
 }
 
 int open_private_file(const fs::path& path) {

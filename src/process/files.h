@@ -3,8 +3,10 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ferryblas {
 
@@ -20,6 +22,14 @@ std::optional<std::string> read_private_file(const std::filesystem::path& path,
 
 // What such a file has after `heading`. Empty if it does not start so.
 std::string read_after_heading(const std::filesystem::path& path, std::string_view heading);
+
+// The numbers of a file that has `heading` and then one line of them. Empty if it is damaged.
+std::vector<double> read_figures(const std::filesystem::path& path, std::string_view heading);
+void write_figures(const std::filesystem::path& path, std::string_view heading,
+                   std::span<const double> figures);
+
+// Whether the file was written within the last hour.
+bool is_recent(const std::filesystem::path& path);
 
 // A descriptor for reading and writing, or -1. The file and its folders are made if need be.
 int open_private_file(const std::filesystem::path& path);

@@ -62,4 +62,12 @@ class FloatAndDoubleGuard {
 using FloatAndDoubleGuard = FloatingPointGuard;
 #endif
 
+// Programs that set the SSE register alone are not seen by fegetround.
+inline bool rounds_to_nearest() {
+#if defined(__x86_64__)
+  if ((__builtin_ia32_stmxcsr() & 0x6000) != 0) return false;
+#endif
+  return std::fegetround() == FE_TONEAREST;
+}
+
 }  // namespace ferryblas

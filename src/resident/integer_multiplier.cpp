@@ -17,7 +17,8 @@ constexpr Index items_for_dots = 256;  // in a tile
 using Tally = std::uint64_t;
 
 device::GroupKernel planes_kernel(const Packing& packing, const tuning::IntegerKernel& kernel) {
-  const device::Files files = {"packed", packing.tile().file, "residues", kernel.file};
+  const device::Files files = {"double_bits",       "soft_double", "packed",
+                               packing.tile().file, "residues",    kernel.file};
   const std::string defines = packing.defines(false) + ' ' + kernel.defines;
   device::Device& device = packing.device();
   if (kernel.tiles_across == 0)
@@ -94,6 +95,17 @@ void IntegerMultiplier::prepare(const Operand& operand, Index rows, const Sum& s
                    static_cast<std::int32_t>(operand.first_row)));
 }
 
+// On the matrix units, a shallow sum is over before the ring has filled. So a group then takes
+// several planes, if that leaves enough groups to even out.
+Index IntegerMultiplier::groups_for_planes(const Result& c, const Sum& sum) const {
+  if (tiles_across_ == 0)
+    return planes * tiles(c.rows, c.cols) * items_for_dots / multiply_planes_.group;
+  const Index in_a_plane = tiles(c.rows, ceil_div(c.cols, tiles_across_));
+  if (sum.skew || sum.depth * parts(type()) > 1024) return in_a_plane * planes;
+  const Index enough = 16 * packing().device().description().compute_units;
+  return in_a_plane * std::min(planes, ceil_div(enough, in_a_plane * sum.layers));
+}
+
 void IntegerMultiplier::multiply_piece(const Operand& a, const Operand& b, const Result& c,
                                        const Sum& sum, device::Memory scratch,
                                        const Launcher& launch) const {
@@ -103,10 +115,7 @@ void IntegerMultiplier::multiply_piece(const Operand& a, const Operand& b, const
   };
   const auto terms = sum.in_reals(type());
   const Index count = tiles(c.rows, c.cols);
-  const Index groups_in_a_plane = tiles_across_ == 0
-                                      ? count * items_for_dots / multiply_planes_.group
-                                      : tiles(c.rows, ceil_div(c.cols, tiles_across_));
-  launch(with_operands(multiply_planes_.on({planes * groups_in_a_plane, sum.layers}))
+  launch(with_operands(multiply_planes_.on({groups_for_planes(c, sum), sum.layers}))
              .with(c, terms, scratch));
   launch(with_operands(combine_.on({count * side * side / 4 / combine_.group, sum.layers}))
              .with(c, terms, tolerance(sum.depth), scratch));

@@ -29,6 +29,7 @@ class IntegerMultiplier final : public Multiplier {
   static constexpr Index side = 128;
 
   Index tiles(Index rows, Index cols) const;
+  Index groups_for_planes(const Result& c, const Sum& sum) const;
   device::GroupKernel step_kernel(std::string_view name) const;
   void multiply_piece(const Operand& a, const Operand& b, const Result& c, const Sum& sum,
                       device::Memory scratch, const Launcher& launch) const override;

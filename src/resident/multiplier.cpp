@@ -1,17 +1,8 @@
 #include "resident/multiplier.h"
 
+#include "core/stored.h"
+
 namespace ferryblas::resident {
-namespace {
-
-// How many elements of the view lie on or above the diagonal j - i = `distance`.
-Index elements_from_diagonal(const Resident<std::byte>& c, Index distance) {
-  const auto triangle = [](Index side) { return side > 0 ? side * (side + 1) / 2 : 0; };
-  const auto trapezoid = [&](Index width) { return triangle(width) - triangle(width - c.rows); };
-  distance = std::clamp(distance, -c.rows, c.cols);
-  return trapezoid(c.cols - distance) - trapezoid(-distance);
-}
-
-}  // namespace
 
 // A launch takes at least as long as one tile on each compute unit.
 Index Multiplier::deepest() const {
@@ -21,9 +12,7 @@ Index Multiplier::deepest() const {
 }
 
 void Multiplier::count_operations(const Result& c, const Sum& sum) const {
-  const Index stored = elements_from_diagonal(c, c.diagonal - c.band.below) -
-                       elements_from_diagonal(c, c.diagonal + c.band.above + 1);
-  operations_ += 2 * parts(type()) * parts(type()) * stored * sum.depth * sum.layers;
+  operations_ += 2 * parts(type()) * parts(type()) * stored_count(c) * sum.depth * sum.layers;
 }
 
 void Multiplier::multiply_in_pieces(const Operand& a, const Operand& b, const Result& c,

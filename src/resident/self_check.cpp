@@ -44,7 +44,9 @@ bool multiplies_exactly(Job& job, const Multiplier& multiplier, T /*type*/) {
     for (Index i = 0; i < m; ++i) {
       T exact = 0;
       for (Index l = 0; l < k; ++l) exact += times(a[i + l * m], b[l + j * k]);
-      const bool may_be_left = leaves_rejects && (is_beyond_integers(i) || (i < 128 && j < 128));
+      const bool is_in_a_crowd =
+          j < 128 && (i < 128 / parts(type_of<T>) || (is_complex<T> && i >= 128));
+      const bool may_be_left = leaves_rejects && (is_beyond_integers(i) || is_in_a_crowd);
       const T found = c[i + j * m];
       if (found != exact && !(may_be_left && std::isnan(std::real(found)))) return false;
     }

@@ -33,13 +33,30 @@ template <class T>
 ProductTimes time_product(const Multiplier& multiplier, Index order, Index depth, T /*type*/) {
   constexpr Index size = sizeof(T);
   const Packing& packing = multiplier.packing();
-  const device::Queue queue(packing.device());
+  const device::Queue queue(packing.device(), /*timed=*/true);
   std::vector<device::Buffer> buffers;
   const auto allocate = [&](Index bytes) {
     return bytes > 0 ? buffers.emplace_back(queue.allocate(bytes)).get() : nullptr;
   };
-  device::Event last;
-  const Launcher launch = [&](const device::Launch& step) { last = queue.launch(step); };
+  std::vector<device::Event> events;
+  const Launcher launch = [&](const device::Launch& step) { events.push_back(queue.launch(step)); };
+
+  // The device's clock leaves out the turns of other processes. Some drivers have none.
+  const auto best_on_device = [&](const auto& record) {
+    double best = std::numeric_limits<double>::infinity();
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      events.clear();
+      const double elapsed = best_time(1, [&] {
+        record();
+        if (!events.empty()) events.back().wait();
+      });
+      std::chrono::duration<double> busy{};
+      for (const device::Event& event : events)
+        busy += event.interval().end - event.interval().start;
+      best = std::min(best, busy.count() > 0 ? busy.count() : elapsed);
+    }
+    return best;
+  };
 
   const std::vector<T> numbers = filler<T>(order + depth);
   const Resident<T> source{{allocate((order + depth) * size)}, order, depth, 1, 1};
@@ -57,14 +74,11 @@ ProductTimes time_product(const Multiplier& multiplier, Index order, Index depth
   const Index scratch_bytes = multiplier.scratch_bytes(order, order, 1);
   const Scratch scratch{allocate(scratch_bytes), scratch_bytes};
 
-  const double preparing = best_time(3, [&] {
+  const double preparing = best_on_device([&] {
     for (const Operand& operand : {a, b}) multiplier.prepare(operand, order, sum, launch);
-    last.wait();
   });
-  const double multiplying = best_time(3, [&] {
-    multiplier.multiply(a, b, c, sum, scratch, launch);
-    last.wait();
-  });
+  const double multiplying =
+      best_on_device([&] { multiplier.multiply(a, b, c, sum, scratch, launch); });
   std::vector<T> column(order);
   queue.read({c.data.buffer, {0, order * size}}, column.data()).wait();
   verify_first_column(numbers, depth, column);
@@ -93,9 +107,13 @@ Index largest_timed_order(const device::Description& device) {
 }
 
 Index telling_order(const Multiplier& multiplier) {
-  const Index largest = largest_timed_order(multiplier.packing().device().description());
-  Index order = std::min<Index>(256, largest);
-  while (order < largest && time_product(multiplier, order, order).multiplying < 1e-3) order *= 2;
+  const Packing& packing = multiplier.packing();
+  const device::Description& device = packing.device().description();
+  Index order = 64;
+  for (; order < largest_timed_order(device); order *= 2) {
+    const bool fills_device = packing.tiles(order, order) >= 2 * device.compute_units;
+    if (time_product(multiplier, order, order).multiplying > (fills_device ? 1e-3 : 2e-2)) break;
+  }
   return order;
 }
 

@@ -36,8 +36,7 @@ double multiply_rate(const Multiplier& multiplier, Index order);
 // The largest order that may be timed within the limit on device memory.
 Index largest_timed_order(const device::Description& device);
 
-// An order up to that, at which a product takes long enough to show its rate, and a few
-// milliseconds at most.
+// An order up to that, at which a product fills the device and takes long enough to show its rate.
 Index telling_order(const Multiplier& multiplier);
 
 }  // namespace ferryblas::resident

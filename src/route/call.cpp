@@ -3,7 +3,7 @@
 #include "device/decline.h"
 #include "device/failure.h"
 #include "device/shield.h"
-#include "fallback/compute.h"
+#include "fallback/finish.h"
 #include "lapack/arguments.h"
 #include "process/cores.h"
 #include "process/idle_spin.h"
@@ -17,74 +17,53 @@ namespace {
 
 // The failure as the program gets it: with the routine's name, and what to install if it would
 // help.
-Error error_for_caller(const Call& call, const CallCost& cost, const std::exception& failure,
+Error error_for_caller(const Call& call, const CallCost& cost, const Error& error,
                        bool lacks_host) {
-  const auto* ours = dynamic_cast<const Error*>(&failure);
-  const Error error = ours != nullptr ? *ours : Error(failure.what());
   const host::Symbol symbol = call.is_fortran ? host::Symbol(call.scheme, call.name, "_")
                                               : host::Symbol(call.scheme, "cblas_", call.name);
   std::string message = std::string(symbol.c_str()) + ": ";
   if (lacks_host && (error.status() == 0 || (cost.solver && device::is_out_of_memory(error)))) {
     const std::string kind = cost.solver ? "LAPACK" : "BLAS";
-    message += "there is no host " + kind +
-               " (install OpenBLAS, such as Debian's libopenblas0, or set "
-               "FERRYBLAS_HOST_BLAS to the path of a " +
-               kind + "), and ";
+    message += "there is no host " + kind + " (install OpenBLAS, such as Debian's libopenblas0, ";
+    message += "or set FERRYBLAS_HOST_BLAS to the path of a " + kind + "), and ";
   }
   return Error(message + error.what(), error.status());
 }
 
-void run_on_device(const CallCost& cost, const host::Library* library, Task on_device) {
-  const Index copy_threads = library != nullptr ? copy_thread_limit(*library) : 0;
+// Gives the verdict if the host has to finish the call, and throws if it cannot or may not.
+std::optional<Verdict> try_device(const Call& call, const CallCost& cost,
+                                  const host::Library* library, Task on_device) try {
+  if (library == nullptr && settings().mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
+  if (library == nullptr) claim_device_or_throw();
+  const Index copy_threads = library != nullptr ? library->copy_thread_limit() : 0;
   device::run_shielded([&] {
     const device::DriverUse use(/*is_last_resort=*/library == nullptr);
     const ThreadLimit limit(copy_threads);
     const device::HostStandsBy host(library != nullptr);
     on_device();
+    DeviceState::current().note_success(cost.type, cost.kernels());
   });
-  DeviceState::current().note_success(cost.type, cost.kernels());
-}
-
-Verdict run_without_host(const Call& call, const CallCost& cost, Task on_device) try {
-  if (settings().mode == Mode::host) throw Error("FERRYBLAS_MODE is host");
-  claim_device_or_throw();
-  run_on_device(cost, nullptr, on_device);
-  if (settings().mode == Mode::device) return {Route::device, "mode"};
-  return {Route::device, cost.solver ? "no host LAPACK" : "no host BLAS"};
-} catch (const std::exception& failure) {
-  throw error_for_caller(call, cost, failure, /*lacks_host=*/true);
-}
-
-// Why the host has to finish a call.
-struct Fallback {
-  const char* reason;
-  bool is_declined;  // so that its time says nothing about the device
-};
-
-std::optional<Fallback> try_device(const Call& call, const CallCost& cost,
-                                   const host::Library& library, Task on_device) try {
-  run_on_device(cost, &library, on_device);
   return std::nullopt;
-} catch (const device::Unavailable& refusal) {
-  return Fallback{refusal.reason(), true};
-} catch (const lapack::InputLost& failure) {
-  throw error_for_caller(call, cost, failure, /*lacks_host=*/false);
 } catch (const std::exception& failure) {
+  const auto* ours = dynamic_cast<const Error*>(&failure);
+  const Error error = ours != nullptr ? *ours : Error(failure.what());
+  if (library == nullptr || dynamic_cast<const lapack::InputLost*>(&failure) != nullptr)
+    throw error_for_caller(call, cost, error, library == nullptr);
+  if (const auto* refusal = dynamic_cast<const device::Unavailable*>(&failure))
+    return Verdict{Route::host, refusal->reason(), /*is_declined=*/true};
   // The BLAS shrinks its tiles, so only a solver can be too large for a device that is sound.
-  const auto* error = dynamic_cast<const Error*>(&failure);
-  if ((settings().mode == Mode::automatic || cost.solver) && error != nullptr &&
-      device::is_out_of_memory(*error)) {
-    return Fallback{"device full", false};
-  }
-  if (!may_finish_on_host()) throw error_for_caller(call, cost, failure, /*lacks_host=*/false);
+  if ((settings().mode == Mode::automatic || cost.solver) && device::is_out_of_memory(error))
+    return Verdict{Route::host, "device full"};
+  if (!may_finish_on_host()) throw error_for_caller(call, cost, error, /*lacks_host=*/false);
   DeviceState::current().note_failure(call.name, cost.type, failure);
-  return Fallback{"device failed", false};
+  return Verdict{Route::host, "device failed"};
 }
 
 // No handler of ours may surround a host's routine: the calls that it makes would take that handler
-// for the program's.
+// for the program's. `on_device` may set `has_leftovers`, if it leaves some of the call to the
+// host.
 void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
-                     Task finish_on_host) {
+                     Task finish_on_host, const bool& has_leftovers = false) {
   const ErrnoGuard errno_guard;
   const CancelGuard cancel_guard;
   device::precede_all_at_exit();
@@ -98,17 +77,18 @@ void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host
                 {verdict.route, verdict.reason, operations, expected_on_host}, end);
   };
   if (library == nullptr) {
-    const Verdict verdict = run_without_host(call, cost, on_device);
-    return enter(verdict, now(), 0);
+    try_device(call, cost, nullptr, on_device);
+    const char* lack = cost.solver ? "no host LAPACK" : "no host BLAS";
+    return enter({Route::device, settings().mode == Mode::device ? "mode" : lack}, now(), 0);
   }
 
   Plan plan(call, shape, cost, *library);
   const Verdict chosen = plan.choose();
   const Index start = now();
-  std::optional<Fallback> fallback;
+  std::optional<Verdict> fallback;
   if (chosen.route == Route::device) {
-    fallback = try_device(call, cost, *library, on_device);
-    if (fallback) finish_on_host();
+    fallback = try_device(call, cost, library, on_device);
+    if (fallback || has_leftovers) finish_on_host();
   } else {
     // Another call may need our threads, and so may the next copy.
     if (cost.operations > 0 && stats::TimedCall::callers() == 1 && !is_small(shape, cost.type))
@@ -117,49 +97,24 @@ void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host
   }
   const Index end = now();
   // A failure counts as the device's time, so that auto soon stops trying where nothing fits.
-  const bool is_telling = !call.has_stopped_early && !(fallback && fallback->is_declined);
-  enter(fallback ? Verdict{Route::host, fallback->reason} : chosen, end,
-        is_telling ? plan.learn(chosen, end - start) : 0);
-}
-
-template <class T>
-bool has_same_extents(const Matrix<T>& x, const Matrix<T>& y) {
-  return x.rows == y.rows && x.cols == y.cols;
-}
-
-// Whether `part` is all of the operation, which the host BLAS then does best as it was called.
-template <class T>
-bool is_all_of(const Product<T>& whole, const Product<T>& part) {
-  return has_same_extents(whole.c, part.c) && whole.a.cols == part.a.cols &&
-         whole.beta == part.beta && whole.has_second_term() == part.has_second_term();
-}
-template <class T>
-bool is_all_of(const Solve<T>& whole, const Solve<T>& part) {
-  return has_same_extents(whole.b, part.b) && whole.alpha == part.alpha;
-}
-template <class T>
-bool is_all_of(const Elementwise<T>& whole, const Elementwise<T>& part) {
-  return has_same_extents(whole.y, part.y) && whole.kind == part.kind;
-}
-
-template <class T>
-void compute_on_host(const Call& call, const Unfinished<T>& unfinished) {
-  for (const auto& part : unfinished) {
-    std::visit([&](const auto& rest) { fallback::compute(*call.binding.library, rest); }, part);
-  }
+  const Verdict taken = fallback.value_or(chosen);
+  const bool is_telling = !call.has_stopped_early && !taken.is_declined;
+  enter(taken, end, is_telling ? plan.learn(chosen, end - start) : 0);
 }
 
 template <template <class> class Operation, class T>
 void route_operation(Call& call, Shape shape, const Operation<T>& operation, Task on_host) {
   Unfinished<T> unfinished;
-  const auto on_device = [&] { stream::run(operation, unfinished); };
-  const auto finish = [&] {
-    const auto* only = unfinished.size() == 1 ? std::get_if<Operation<T>>(&unfinished[0]) : nullptr;
-    const bool never_began = unfinished.empty();
-    if (never_began || (only != nullptr && is_all_of(operation, *only))) return on_host();
-    compute_on_host(call, unfinished);
+  bool has_leftovers = false;
+  const auto on_device = [&] {
+    stream::run(operation, unfinished);
+    has_leftovers = !unfinished.empty();
   };
-  take_better_way(call, shape, cost_of(operation), on_host, on_device, finish);
+  const auto finish = [&] {
+    if (fallback::is_untouched(operation, unfinished)) return on_host();
+    fallback::finish(*call.binding.library, unfinished);
+  };
+  take_better_way(call, shape, cost_of(operation), on_host, on_device, finish, has_leftovers);
 }
 
 template <class T>
@@ -169,7 +124,7 @@ void route_operation(Call& call, Shape shape, const Batch<T>& batch, Task on_hos
   const auto on_device = [&] { stream::run(rest.emplace(batch), unfinished); };
   const auto finish = [&] {
     if (!rest) return on_host();
-    compute_on_host(call, unfinished);
+    fallback::finish(*call.binding.library, unfinished);
     fallback::compute(*call.binding.library, *rest);
   };
   take_better_way(call, shape, cost_of(batch), on_host, on_device, finish);

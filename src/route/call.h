@@ -71,7 +71,4 @@ void route_call(Call& call, Shape shape, const Operation& operation, Task on_hos
 // The same for a LAPACK routine. If the device cannot finish it, the host starts again.
 void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device);
 
-// For a call that ended without being routed.
-inline void log_settled_call(const Call& call) { stats::log_settled_call(call.name); }
-
 }  // namespace ferryblas::route

@@ -2,16 +2,17 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "core/batch.h"
+#include "core/stored.h"
 #include "lapack/cost.h"
-#include "route/kernels.h"
 
 namespace ferryblas::route {
 
-using lapack::SolverCost;
+using lapack::Kernels, lapack::SolverCost;
+namespace kernels = lapack::kernels;
 
 struct CallCost {
   Type type = Type::d;  // that the arithmetic is in
@@ -37,27 +38,11 @@ struct CallCost {
   }
 };
 
-// How many elements a view stores whose main diagonal starts in its corner.
-template <class T>
-Index stored_count(const Matrix<T>& m) {
-  const auto triangle = [](__int128 side) { return side > 0 ? side * (side + 1) / 2 : 0; };
-  const auto corner = [&](Index side, Index depth) {
-    return triangle(side) - triangle(side - depth);
-  };
-  return static_cast<Index>(__int128{m.rows} * m.cols - corner(m.cols - 1 - m.band.above, m.rows) -
-                            corner(m.rows - 1 - m.band.below, m.cols));
-}
-
 template <class... Views>
 unsigned variant_of(const Views&... views) {
   unsigned variant = 0;
   ((variant = variant * 4 + (views.row_stride == 1) * 2 + views.is_lower()), ...);
   return variant;
-}
-
-template <class T>
-bool is_triangle(const Matrix<T>& m) {
-  return !m.is_dense() && !m.is_mirrored();
 }
 
 template <class T>
@@ -86,9 +71,8 @@ CallCost cost_of(const Product<T>& p) {
 // The shape is that of the group with most to do.
 template <class T>
 CallCost cost_of(const Batch<T>& batch) {
-  CallCost sum;
-  CallCost leading;
-  Index most = 0;
+  CallCost sum{.type = type_of<T>, .is_level3 = true};
+  Index most = 0, in_each = 1;
   for (const Group<T>& group : batch.groups) {
     const CallCost each = cost_of(group.pattern);
     const Index size = group.members.size();
@@ -96,18 +80,11 @@ CallCost cost_of(const Batch<T>& batch) {
     sum.bytes_in += size * each.bytes_in;
     sum.bytes_out += size * each.bytes_out;
     if (size * each.operations <= most) continue;
-    most = size * each.operations;
-    leading = each;
+    most = size * (in_each = each.operations);
+    std::tie(sum.rows, sum.cols, sum.variant) = std::tie(each.rows, each.cols, each.variant);
   }
-  return {.type = type_of<T>,
-          .is_level3 = true,
-          .operations = sum.operations,
-          .bytes_in = sum.bytes_in,
-          .bytes_out = sum.bytes_out,
-          .rows = leading.rows,
-          .cols = leading.cols,
-          .variant = leading.variant,
-          .batched = sum.operations / std::max<Index>(leading.operations, 1)};
+  sum.batched = sum.operations / in_each;
+  return sum;
 }
 
 template <class T>

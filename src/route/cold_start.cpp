@@ -4,9 +4,10 @@
 
 #include "core/keep_first.h"
 #include "core/registry.h"
-#include "device/opening.h"
+#include "device/driver_use.h"
 #include "device/program_cache.h"
 #include "device/shield.h"
+#include "lapack/build_ahead.h"
 #include "process/cores.h"
 #include "process/node.h"
 #include "process/seats.h"
@@ -56,15 +57,6 @@ bool start_in_background(const Decision& decision, Index copy_threads, Steps ste
   return true;
 }
 
-// Null if there is no GPU for this type.
-const device::Description* open_and_equip(DeviceState& state, Type type) {
-  const device::Description* gpu = device::open_gpu(is_double(type));
-  if (gpu == nullptr) return nullptr;
-  stream::equip(type);
-  state.note_success(type, 0);
-  return gpu;
-}
-
 // The product's kernels come first, since the other sets use them too.
 void load_kernels(DeviceState& state, Type type, Kernels needed, Kernels to_compile) {
   state.saved = std::max(state.saved - seconds_to_compile(to_compile), 0.0);
@@ -73,7 +65,7 @@ void load_kernels(DeviceState& state, Type type, Kernels needed, Kernels to_comp
     rest &= ~set;
     try {
       const device::CachedOnly cached_only((set & to_compile) == 0);
-      build_kernels(type, set);
+      lapack::build_kernels(type, set);
       state.note_success(type, set);
     } catch (const device::NotCached&) {
       state.lacking[static_cast<int>(type)] |= set;
@@ -82,8 +74,6 @@ void load_kernels(DeviceState& state, Type type, Kernels needed, Kernels to_comp
 }
 
 }  // namespace
-
-ColdStart::ColdStart(const host::Library& library, Type type) : library_(library), type_(type) {}
 
 ColdStart& ColdStart::of(const host::Library& library, Type type) {
   static constinit Registry<ColdStart> all;
@@ -94,6 +84,11 @@ ColdStart& ColdStart::of(const host::Library& library, Type type) {
 }
 
 MachineRates ColdStart::rates() const {
+  const bool copies_follow = settings().threads == 0 && library_.count_threads != nullptr;
+  return with_threads(rates_as_found(), library_.threads(), copies_follow);
+}
+
+MachineRates ColdStart::rates_as_found() const {
   MachineRates rates = measured_ != nullptr ? *measured_ : believed_;
   rates.host_multiply = host_thread_rate_ * rates.host_threads;
   return rates;
@@ -103,7 +98,7 @@ Readiness ColdStart::readiness(bool is_level3) const {
   const bool is_at_work = is_busy;
   const auto type = static_cast<int>(type_);
   return {.saved = device_.saved,
-          .is_open = device_.is_open(),
+          .is_open = device_.is_open,
           .has_rates = recalled_ || (measured_ != nullptr && (is_host_timed_ || !is_level3)),
           .loaded = device_.loaded[type],
           .lacking = device_.lacking[type] & ~(is_at_work ? being_compiled.load() : 0),
@@ -115,7 +110,7 @@ Readiness ColdStart::readiness(bool is_level3) const {
 
 // The count of processes never falls, or the last workers of a pool would open the GPU as it ends.
 void ColdStart::look_around(bool is_level3) {
-  if (!device_.is_open()) {
+  if (!device_.is_open) {
     take_seat();
     device_.processes = std::max(device_.processes.load(), count_seats());
     if (device::is_program_cache_empty()) device_.lacking[static_cast<int>(type_)] = kernels::all;
@@ -126,23 +121,25 @@ void ColdStart::look_around(bool is_level3) {
 void ColdStart::time_host() {
   if (is_host_timed_.exchange(true)) return;
   host_thread_rate_ = measure_host_thread(library_, type_);
-  if (measured_ != nullptr) write_rates(file_, rates());
+  if (measured_ != nullptr) write_rates(file_, rates_as_found());
 }
 
 bool ColdStart::prepare(Kernels needed, const Decision& decision) {
   const bool waits = decision.step == Step::prepare_first;
   if (waits && !may_wait_for_driver()) return false;
   const bool is_alone = waits && device_.processes == 1 && stats::TimedCall::callers() == 1;
-  const MachineRates believed = with_threads(rates(), library_);
-  const bool has_begun = start_in_background(decision, copy_thread_limit(library_), [=, this] {
-    const device::Description* gpu = open_and_equip(device_, type_);
+  const MachineRates believed = rates();
+  const bool has_begun = start_in_background(decision, library_.copy_thread_limit(), [=, this] {
+    const device::Description* gpu = stream::open_gpu(type_);
     if (gpu != nullptr) {
-      load_kernels(device_, type_, needed | kernels::product, decision.to_compile);
+      device_.note_success(type_, 0);
+      const Kernels possible = gpu->has_double || !is_double(type_) ? needed : 0;
+      load_kernels(device_, type_, possible | kernels::product, decision.to_compile);
       const bool can_measure = (device_.loaded[static_cast<int>(type_)] & kernels::product) != 0;
       if (!can_measure || measured_ != nullptr || (recalled_ && needed != 0)) return;
     }
     keep_first(measured_, measure_device(gpu, type_, believed, is_alone));
-    if (is_host_timed_ || gpu == nullptr) write_rates(file_, rates());
+    if (is_host_timed_ || gpu == nullptr) write_rates(file_, rates_as_found());
   });
   if (waits) poll_until(std::chrono::steady_clock::time_point::max(), [] { return !is_busy; });
   return !(waits && has_begun && has_failed);
@@ -170,8 +167,8 @@ void take_head_start() {
   if (is_taken || is_taken.exchange(true) || !device::may_have_gpu() || !claim_device()) return;
   keep_first(gpus_at_head_start, visible_gpus());
   start_in_background({Step::prepare, 0, cost_of_opening}, /*copy_threads=*/1, [] {
-    DeviceState& state = DeviceState::current();
-    if (open_and_equip(state, Type::d) == nullptr) open_and_equip(state, Type::s);
+    if (stream::open_gpu(Type::d) != nullptr || stream::open_gpu(Type::s) != nullptr)
+      DeviceState::current().note_success(Type::s, 0);
   });
 }
 

@@ -13,7 +13,8 @@ class ColdStart {
  public:
   static ColdStart& of(const host::Library& library, Type type);
 
-  // The measured ones if there are any, else an earlier process's, else a guess.
+  // The measured ones if there are any, else an earlier process's, else a guess. They are for the
+  // host BLAS's present number of threads, which programs change as they run.
   MachineRates rates() const;
 
   // Only level 3 and the solvers need the host's rate of multiplying.
@@ -31,7 +32,8 @@ class ColdStart {
   bool measure_now();
 
  private:
-  ColdStart(const host::Library& library, Type type);
+  ColdStart(const host::Library& library, Type type) : library_(library), type_(type) {}
+  MachineRates rates_as_found() const;
   void time_host();
 
   const host::Library& library_;  // its code may be unloaded, so the thread never calls it

@@ -8,14 +8,12 @@
 #include "ferryblas_error.h"
 #include "process/seats.h"
 #include "route/policy.h"
-#include "stats/counters.h"
 
 namespace ferryblas::route {
 namespace {
 
 // An atfork handler would miss a fork that is under way while the handler is being registered.
 constinit std::atomic<pid_t> owner{0};
-constinit std::atomic<const char*> latest_name{nullptr};
 constinit std::atomic<bool> has_warned{false};
 
 }  // namespace
@@ -28,16 +26,14 @@ DeviceState& DeviceState::current() {
 }
 
 void DeviceState::note_saving(double seconds) {
-  if (seconds > 0 && (saved += seconds) >= saving_for_a_seat && !is_open()) take_seat();
+  if (seconds > 0 && (saved += seconds) >= saving_for_a_seat && !is_open) take_seat();
 }
 
 void DeviceState::note_success(Type type, Kernels used) {
   failures_in_a_row[is_double(type)] = 0;
-  std::atomic<const device::Description*>& device = devices[is_double(type)];
-  if (device == nullptr) device = &device::chosen(is_double(type));
-  latest_name = device.load()->name.c_str();
+  is_open = true;
   loaded[static_cast<int>(type)] |= used;
-  if (settings().log == Log::summary) stats::note_device(latest_name, stream::kernel_launches());
+  if (settings().log == Log::summary) stream::update_ledger();
 }
 
 void DeviceState::note_failure(const char* routine, Type type, const std::exception& failure) {
@@ -49,15 +45,13 @@ bool claim_device() {
   const pid_t self = getpid();
   pid_t nobody = 0;
   if (owner == 0) owner.compare_exchange_strong(nobody, self);
-  if (owner == self && latest_name == nullptr) take_seat();
+  if (owner == self && stream::device_name() == nullptr) take_seat();
   return owner == self;
 }
 
 void claim_device_or_throw() {
   if (!claim_device()) throw Error("a forked child cannot use its parent's OpenCL device");
 }
-
-const char* device_name() { return latest_name; }
 
 void warn_once(const std::string& consequence, const std::exception& failure) {
   if (has_warned.exchange(true)) return;

@@ -3,7 +3,6 @@
 
 #include <atomic>
 
-#include "device/catalog.h"
 #include "device/drivers.h"
 #include "process/loader_lock.h"
 #include "route/model.h"
@@ -19,7 +18,6 @@ struct DeviceState {
     if (gpu_seen < 0) gpu_seen = device::may_have_gpu() ? 1 : 0;
     return gpu_seen == 1;
   }
-  bool is_open() const { return devices[0] != nullptr || devices[1] != nullptr; }
 
   // Adds to S, for a call that the host took.
   void note_saving(double seconds);
@@ -35,7 +33,6 @@ struct DeviceState {
   std::atomic<int> gpu_seen{-1};  // 0 or 1 once it has been looked for
 
   // By is_double, since double precision may have another device than single, or none.
-  std::array<std::atomic<const device::Description*>, 2> devices{};
   std::array<std::atomic<int>, 2> failures_in_a_row{};
 
   // By Type. The device's rates serve every host BLAS of the process.
@@ -44,6 +41,7 @@ struct DeviceState {
 
   // As in Readiness.
   std::atomic<double> saved{0};
+  std::atomic<bool> is_open{false};
   std::atomic<Index> processes{1};
   std::atomic<int> failed_openings{0};
 };
@@ -58,9 +56,6 @@ void claim_device_or_throw();
 inline bool may_wait_for_driver() {
   return !holds_loader_lock() && await_loader(std::chrono::seconds(3));
 }
-
-// The name of the device that was used last, or null.
-const char* device_name();
 
 // A process gets one warning about its device.
 void warn_once(const std::string& consequence, const std::exception& failure);

@@ -13,14 +13,20 @@ double real(Index x) { return static_cast<double>(x); }
 // The output is read and written, on either route.
 double host_traffic(const CallCost& cost) { return real(cost.bytes_in + 2 * cost.bytes_out); }
 
-// The seconds that the device's multiply kernel takes for so many real operations.
-double seconds_to_multiply(double operations, const MachineRates& rates) {
-  return operations / rates.device.multiply;
+// A triangle counts as a product of half the depth.
+double seconds_to_multiply(const CallCost& cost, const MachineRates& rates) {
+  const tuning::ProductRates& multiply = rates.device.multiply;
+  if (!cost.is_level3) return real(cost.operations) / multiply.peak();
+  const Index elements =
+      parts(cost.type) * parts(cost.type) * cost.outputs() * cost.rows * cost.cols;
+  const Index depth = ceil_div(cost.operations, 2 * elements);
+  return real(cost.operations) /
+         multiply.rate(cost.type, {cost.rows, cost.cols, depth, cost.outputs()});
 }
 
 // Whole tiles are paid for, and at least one for each compute unit.
 double device_arithmetic(const CallCost& cost, const MachineRates& rates) {
-  const double at_full_rate = seconds_to_multiply(real(cost.operations), rates);
+  const double at_full_rate = seconds_to_multiply(cost, rates);
   if (!cost.is_level3) return at_full_rate;
   const double tiles = real(cost.outputs() * ceil_div(cost.rows, tile) * ceil_div(cost.cols, tile));
   const double paid_for = std::max(tiles, rates.compute_units) * tile * tile;
@@ -50,11 +56,13 @@ double host_seconds(Type type, const SolverCost& solver, const MachineRates& rat
 double device_seconds(Type type, const SolverCost& solver, const MachineRates& rates) {
   const stream::Rates& device = rates.device;
   const Index terms = solver.factor_terms + solver.product_terms + solver.extra_device_terms;
+  const auto order = static_cast<Index>(std::cbrt(real(terms))) + 1;
+  const tuning::ProductShape update{order, order, std::min<Index>(order, 256)};
   return 3 * device.latency + 1e-9 * real(solver.device_nanoseconds) +
          bytes_of(type, solver.uploaded) / std::min(device.upload, device.copy) +
          bytes_of(type, solver.downloaded) / std::min(device.download, device.copy) +
          bytes_of(type, solver.device_reads) / (20e9 * rates.compute_units) +
-         seconds_to_multiply(operations(type, terms), rates) / 0.7;
+         operations(type, terms) / (0.7 * device.multiply.rate(type, update));
 }
 
 }  // namespace
@@ -109,9 +117,9 @@ double device_seconds(const CallCost& cost, const MachineRates& rates) {
 double device_seconds_in_company(const CallCost& cost, MachineRates rates, Index callers) {
   stream::Rates& device = rates.device;
   device.copy = std::min(device.copy, copy_of_a_thread);
-  const double turn = std::max({device.latency, real(cost.bytes_in) / device.upload,
-                                real(cost.bytes_out) / device.download,
-                                seconds_to_multiply(real(cost.operations), rates)});
+  const double turn =
+      std::max({device.latency, real(cost.bytes_in) / device.upload,
+                real(cost.bytes_out) / device.download, seconds_to_multiply(cost, rates)});
   return std::max(device_seconds(cost, rates), real(callers) * turn);
 }
 

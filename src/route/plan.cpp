@@ -40,14 +40,6 @@ Index recent_callers() {
   return most;
 }
 
-// Programs that set the SSE register alone are not seen by fegetround.
-bool rounds_to_nearest() {
-#if defined(__x86_64__)
-  if ((__builtin_ia32_stmxcsr() & 0x6000) != 0) return false;
-#endif
-  return std::fegetround() == FE_TONEAREST;
-}
-
 }  // namespace
 
 bool may_finish_on_host() {
@@ -112,8 +104,7 @@ bool Plan::overlaps_others() const {
   return !cost_.solver && cost_.bytes_in + cost_.bytes_out <= runtime::largest_side_call;
 }
 
-void Plan::consult_model() {
-  const MachineRates rates = with_threads(cold_start_->rates(), library_);
+void Plan::consult_model(const MachineRates& rates) {
   modelled_ = {host_seconds(cost_, rates), callers_ > 1 && overlaps_others()
                                                ? device_seconds_in_company(cost_, rates, callers_)
                                                : device_seconds(cost_, rates)};
@@ -122,7 +113,7 @@ void Plan::consult_model() {
       class_key({reinterpret_cast<std::uintptr_t>(&call_.routine),
                  reinterpret_cast<std::uintptr_t>(cold_start_),
                  std::bit_cast<std::uint64_t>(rates.host_multiply),
-                 std::bit_cast<std::uint64_t>(rates.device.multiply),
+                 std::bit_cast<std::uint64_t>(rates.device.multiply.peak()),
                  std::bit_width(static_cast<std::uint64_t>(callers_ - 1)), cost_.variant},
                 shape_));
 }
@@ -139,8 +130,11 @@ Verdict Plan::weigh() {
   cold_start_ = &ColdStart::of(library_, cost_.type);
   callers_ = recent_callers();
   for (bool has_looked = false;; has_looked = true) {
-    consult_model();
-    if (!cold_start_->rates().has_gpu()) return no_gpu;
+    const MachineRates rates = cold_start_->rates();
+    if (!rates.has_gpu() ||
+        (rates.device.lacks_doubles != 0 && cost_.kernels() != kernels::product))
+      return no_gpu;
+    consult_model(rates);
     const Readiness state = cold_start_->readiness(cost_.is_level3);
     const double saving = likely_saving(expected(Route::host), expected(Route::device));
     decision_ = decide(state, cost_.kernels(), saving, in_seconds(now()));
@@ -202,7 +196,7 @@ Index Plan::record(Verdict chosen, Index nanoseconds) {
   const bool has_shortcut = settings().log != Log::calls && !has_met_queue_ &&
                             Shortcut::is_earned(observed, expected(Route::device), is_ready);
   if (has_shortcut) Shortcut(call_.binding, shape_).grant(chosen.reason);
-  if (is_ready || !cold_start_->rates().has_gpu()) return 0;
+  if (is_ready) return 0;
 
   // What holds up one call in several, such as a page fault, would hold up the device too. Calls
   // that go on side by side share the program's time.

@@ -9,6 +9,7 @@ namespace ferryblas::route {
 struct Verdict {
   Route route;
   const char* reason;
+  bool is_declined = false;  // by the device, so that the call's time says nothing about it
 };
 
 // Whether the host may finish a call on which the device has failed. With FERRYBLAS_ON_ERROR=throw,
@@ -37,7 +38,7 @@ class Plan {
   [[gnu::noinline]] Verdict weigh();
   [[gnu::noinline]] Index record(Verdict chosen, Index nanoseconds);
 
-  void consult_model();
+  void consult_model(const MachineRates& rates);
   double expected(Route route) const;
   Verdict compare_routes();
   bool overlaps_others() const;

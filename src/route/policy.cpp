@@ -5,8 +5,7 @@
 namespace ferryblas::route {
 namespace {
 
-constexpr double compiling_a_set = 1;  // of kernels
-constexpr double loading_a_set = 0.005;
+constexpr double loading_a_set = 0.005;  // of kernels
 constexpr double measuring_rates = 0.05;
 
 // Processes that open one GPU together take turns of about this length in its driver.
@@ -23,8 +22,6 @@ double seconds_to_prepare(const Readiness& state, Kernels missing, double time) 
 }
 
 }  // namespace
-
-double seconds_to_compile(Kernels kernels) { return compiling_a_set * std::popcount(kernels); }
 
 Decision decide(const Readiness& state, Kernels needed, double saving, double time) {
   const Kernels missing = (needed | kernels::product) & ~state.loaded;  // rates are of a product
@@ -53,11 +50,6 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 double likely_saving(double host, double device) {
   const double lead = std::max(host - device, 0.0);
   return std::max(lead - std::min(device / 2, 0.001 + device / 8), lead / 20);
-}
-
-bool is_large_enough_for_free_results(Shape shape) {
-  constexpr __int128 order = least_order_with_free_results;
-  return __int128{shape.m} * shape.n * std::min(shape.m, shape.n) >= order * order * order;
 }
 
 }  // namespace ferryblas::route

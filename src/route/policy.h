@@ -53,10 +53,14 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 // A call's part of S, from its times on the two routes.
 double likely_saving(double host, double device);
 
-double seconds_to_compile(Kernels kernels);
+// A second for each set.
+constexpr double seconds_to_compile(Kernels kernels) { return std::popcount(kernels); }
 
 // Rule 5: the host keeps what is less work than a square matrix of this order.
 inline constexpr Index least_order_with_free_results = 768;
-bool is_large_enough_for_free_results(Shape shape);
+constexpr bool is_large_enough_for_free_results(Shape shape) {
+  constexpr __int128 order = least_order_with_free_results;
+  return __int128{shape.m} * shape.n * std::min(shape.m, shape.n) >= order * order * order;
+}
 
 }  // namespace ferryblas::route

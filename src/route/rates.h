@@ -19,8 +19,8 @@ MachineRates nominal_rates(const device::Description& gpu, Type type);
 // Operations a second of each thread of the host BLAS.
 double measure_host_thread(const host::Library& library, Type type);
 
-// With the host as `believed` has it. `is_alone` if nothing else is at work. `gpu` may be null.
-MachineRates measure_device(const device::Description* gpu, Type type, MachineRates believed,
+// With the host as `rates` has it. `is_alone` if nothing else is at work. `gpu` may be null.
+MachineRates measure_device(const device::Description* gpu, Type type, MachineRates rates,
                             bool is_alone);
 
 // Where processes that use the machine as this one does leave their rates. They are believed for an
@@ -28,14 +28,5 @@ MachineRates measure_device(const device::Description* gpu, Type type, MachineRa
 std::filesystem::path rates_file(const host::Library& library, Type type);
 std::optional<MachineRates> read_rates(const std::filesystem::path& file);
 void write_rates(const std::filesystem::path& file, const MachineRates& rates);
-
-// At the library's present number of threads, which programs change as they run.
-inline MachineRates with_threads(const MachineRates& rates, const host::Library& library) {
-  return with_threads(rates, library.threads(),
-                      settings().threads == 0 && library.count_threads != nullptr);
-}
-
-// A user who holds the host BLAS to so many threads wants no more of ours. 0 is no limit.
-Index copy_thread_limit(const host::Library& library);
 
 }  // namespace ferryblas::route

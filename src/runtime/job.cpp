@@ -6,6 +6,7 @@ namespace ferryblas::runtime {
 namespace {
 
 constinit std::atomic<std::uint64_t> launches = 0;
+constinit std::atomic<const char*> latest_name = nullptr;
 
 }  // namespace
 
@@ -18,6 +19,7 @@ Job::HeldChannel Job::take_channel(Context& context, Index bytes) {
 
 Job::Job(Context& context, Index bytes, HeldChannel held)
     : context_(context), channel_(held.first), lock_(std::move(held.second)), bytes_(bytes) {
+  latest_name = device().description().name.c_str();
   constexpr Index shortest = Index{512} * 1024;
   is_in_company_ = context_.jobs_++ > 0 && bytes <= largest_side_call;
   const Index wanted = is_in_company_ ? largest_side_call : round_up(bytes / 32 + 1, shortest);
@@ -95,6 +97,8 @@ void Job::abandon() noexcept {
   scheduler().abandon();
   finish();
 }
+
+const char* device_name() { return latest_name; }
 
 std::uint64_t kernel_launches() { return launches; }
 

@@ -222,4 +222,7 @@ class Job {
 // How many kernels this process has launched for callers. Measurements do not count.
 std::uint64_t kernel_launches();
 
+// Of the device that had the latest job, or null.
+const char* device_name();
+
 }  // namespace ferryblas::runtime

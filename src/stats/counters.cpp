@@ -100,6 +100,11 @@ void note_device(const char* name, std::uint64_t kernel_launches) {
   if (name != nullptr && own.device.exchange(name) != name) own.ledger->device.assign(name);
 }
 
+void note_double_operations(const std::array<std::int64_t, 3>& operations) {
+  for (std::size_t i = 0; i < operations.size(); ++i)
+    std::atomic_ref(own_ledger().double_operations[i]) = operations[i];
+}
+
 void close_ledger(const std::string& hosts) {
   const LedgerHome& own = own_home();
   if (const int file = open(own.path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC); file >= 0) {

@@ -24,6 +24,9 @@ bool has_ledger();
 // For the summary's heading. The name is null while no device is open.
 void note_device(const char* name, std::uint64_t kernel_launches);
 
+// Likewise, as the ledger has them.
+void note_double_operations(const std::array<std::int64_t, 3>& operations);
+
 // Leaves the summary to the launcher, or prints it if there is none. `hosts` has a line for each
 // module.
 void close_ledger(const std::string& hosts);

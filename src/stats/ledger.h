@@ -66,6 +66,8 @@ struct Ledger {
   FixedText<32> program;
   FixedText<96> device;  // empty until one is used
   std::int64_t kernel_launches;
+  // Of products: in floating point, from integers, and those of the latter that were done again.
+  std::array<std::int64_t, 3> double_operations;
   std::int64_t first_call, last_call;  // when the one began and the other ended, by now()
   std::array<Entry, 4093> entries;     // several times as many as there are routines
 };

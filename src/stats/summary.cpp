@@ -60,6 +60,8 @@ void Summary::add(const Ledger& ledger, std::string_view hosts) {
   if (!ledger.device.view().empty()) process.device = ledger.device.view();
   add_if_new(devices_, process.device);
   kernel_launches_ += ledger.kernel_launches;
+  std::ranges::transform(double_operations_, ledger.double_operations, double_operations_.begin(),
+                         std::plus());
   if (ledger.last_call > 0) {
     sum_of_spans_ += ledger.last_call - ledger.first_call;
     first_call_ = std::min(first_call_, ledger.first_call);
@@ -132,6 +134,14 @@ std::string Summary::hosts() const {
   return text;
 }
 
+std::string Summary::integers() const {
+  const auto [floating, integer, recomputed] = double_operations_;
+  if (integer == 0) return {};
+  return "ferryblas: on the device, " + quotient(__int128{100} * integer, floating + integer, 1) +
+         "% of products in double precision were from integers, and " +
+         quotient(__int128{100} * recomputed, integer, 2) + "% of those were computed again\n";
+}
+
 std::string Summary::text(std::int64_t wall) const {
   if (rows_.empty() && hosts_.empty()) return {};
   std::string devices;
@@ -142,8 +152,8 @@ std::string Summary::text(std::int64_t wall) const {
   const std::int64_t outside = std::max<std::int64_t>(wall - per_process(total.wall), 0);
   std::string text = "ferryblas: summary (device: " + (devices.empty() ? "not opened" : devices) +
                      ", " + std::to_string(kernel_launches_) + " kernel launches)\n" + rows(wall) +
-                     processes() + hosts() + "ferryblas: the run took " + seconds(wall) +
-                     ", of which " + seconds(outside) + " was outside these calls";
+                     processes() + hosts() + integers() + "ferryblas: the run took " +
+                     seconds(wall) + ", of which " + seconds(outside) + " was outside these calls";
   if (total.estimates > 0) {
     text += (total.saved < 0 ? "; by estimate, the device's calls lost "
                              : "; by estimate, the device's calls saved ") +

@@ -31,11 +31,13 @@ class Summary {
   std::string rows(std::int64_t wall) const;
   std::string processes() const;
   std::string hosts() const;
+  std::string integers() const;
 
   std::map<std::pair<std::string, bool>, Reasons> rows_;  // by routine, and is_on_device
   std::map<std::int64_t, Process> processes_;
   std::vector<std::string> devices_;
   std::vector<std::string> hosts_;
+  std::array<std::int64_t, 3> double_operations_{};
   std::int64_t kernel_launches_ = 0;
 
   // A process's span lasts from its first call to its last.

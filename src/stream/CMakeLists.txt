@@ -1,1 +1,1 @@
-add_layer(stream ferryblas_resident)
+add_layer(stream ferryblas_resident ferryblas_stats)

@@ -1,6 +1,8 @@
 #include "stream/measure.h"
 
+#include "core/settings.h"
 #include "device/driver_use.h"
+#include "device/opening.h"
 #include "runtime/copy.h"
 #include "stream/product.h"
 #include "stream/stream.h"
@@ -13,7 +15,7 @@ using resident::best_time;
 constexpr Index mib = Index{1} << 20;
 
 Context& context_for_products(Type type) {
-  return Context::of_chosen_device(is_double(type) && !has_gpu_without_doubles());
+  return Context::of_chosen_device(is_double(type) && !device_lacks_doubles());
 }
 
 template <class T>
@@ -66,9 +68,13 @@ double copy_rate(Context& context, std::span<const double> source) {
   return static_cast<double>(source.size_bytes()) / seconds;
 }
 
-void equip(Type type) {
+const device::Description* open_gpu(Type type) {
   const device::DriverUse use;
-  const Job job(context_for_products(type));
+  const device::Description* gpu = device::open_gpu(is_double(type));
+  if (gpu == nullptr && is_double(type) && settings().doubles != Doubles::native)
+    gpu = device::open_gpu(/*needs_double=*/false);
+  if (gpu != nullptr) const Job equipping(context_for_products(type));
+  return gpu;
 }
 
 void prepare(Type type) {
@@ -85,12 +91,19 @@ std::string kernel_in_use(Type type) {
 Rates measure(Type type) {
   const device::DriverUse use;
   Context& context = context_for_products(type);
-  const Multiplier& multiplier = multipliers_for(context, type).best_for({2048, 2048, 2048});
-  const double rate = multiply_rate(multiplier, telling_order(multiplier));
+  const Multipliers& ways = multipliers_for(context, type);
+  tuning::ProductRates products = ways.rates;
+  if (!context.device().description().is_gpu) {
+    const Multiplier& only = ways.best_for({1, 1, 1});
+    products.floating = multiply_rate(only, telling_order(only));
+  }
   const std::vector<double> source(4 * mib, 1);
   return {with_type(type, [&](auto zero) { return latency(context, zero); }),
-          link_rate(context, up, 32 * mib), link_rate(context, down, 32 * mib),
-          copy_rate(context, source), rate};
+          link_rate(context, up, 32 * mib),
+          link_rate(context, down, 32 * mib),
+          copy_rate(context, source),
+          products,
+          ways.floating ? 0.0 : 1.0};
 }
 
 }  // namespace ferryblas::stream

@@ -156,7 +156,7 @@ class Pipeline {
     const Operand a = slab.left.from(rows.begin - slab.rows.begin);
     const Operand b = slab.right.from(cols.begin - slab.cols.begin);
     const Sum sum = sum_from(slab, rows.begin);
-    const Index scratch = Blocking::scratches + lane - first_compute_lane;
+    const Index scratch = Index{Blocking::scratches} + lane - first_compute_lane;
     multiplier_.multiply(a, b, result, sum, {buffers_[scratch], blocking_.buffer_sizes[scratch]},
                          launch);
     if (sum.skew) launch(multiplier_.packing().multiply_edge(a.packed, b.packed, result, sum));

@@ -1,6 +1,8 @@
 // Brings each operation into its one base case, and sees it through its pipeline.
 #include "core/settings.h"
+#include "core/stored.h"
 #include "device/decline.h"
+#include "stats/counters.h"
 #include "stream/alpha.h"
 #include "stream/blocking.h"
 #include "stream/elementwise.h"
@@ -82,6 +84,11 @@ void carry_out(Context& context, const Product<T>& product, Unfinished<T>& rest)
     job.emplace(context, Job::large);
   job->count_launches();
   attempt(*job, product, rest, [&] { multiply(*job, multiplier, product); });
+}
+
+template <class T>
+bool needs_no_doubles(const Product<T>& p) {
+  return std::min({p.c.rows, p.c.cols, p.a.cols}) > 1 && !is_triangle(p.a) && !is_triangle(p.b);
 }
 
 // Leaves in `rest` what the guard has rejected, and if it throws also what was not delivered.
@@ -178,19 +185,12 @@ void work_off(Unfinished<T>& list) {
 
 }  // namespace
 
-bool has_gpu_without_doubles() {
+bool device_lacks_doubles() {
   if (settings().doubles == Doubles::native) return false;
-  const device::Description& best = device::chosen(/*needs_double=*/false);
-  return !best.has_double && best.is_gpu && !device::choose_gpu(/*needs_double=*/true);
-}
-
-template <class T>
-bool needs_no_doubles(const Product<T>& p) {
-  const auto is_whole = [](const Matrix<const T>& factor) {
-    return factor.is_dense() || factor.is_mirrored();
-  };
-  return std::min({p.c.rows, p.c.cols, p.a.cols}) > 1 && is_whole(p.a) && is_whole(p.b) &&
-         p.c.row_growth == 0 && p.c.col_growth == 0 && !is_extreme(p.alpha);
+  const device::Description& best =
+      Context::of_chosen_device(/*needs_double=*/false).device().description();
+  if (best.has_double || device::choose_gpu(/*needs_double=*/true)) return false;
+  return best.is_gpu || std::ranges::none_of(device::catalog(), &device::Description::has_double);
 }
 
 template <class T>
@@ -198,8 +198,8 @@ void run(const Product<T>& product, Unfinished<T>& unfinished) {
   unfinished = {base_case(product)};
   if constexpr (is_double(type_of<T>)) {
     const device::DriverUse use;
-    if (needs_no_doubles(product) && has_gpu_without_doubles()) {
-      multiply_without_doubles(base_case(product), unfinished);
+    if (needs_no_doubles(product) && device_lacks_doubles()) {
+      if (!is_extreme(product.alpha)) multiply_without_doubles(base_case(product), unfinished);
       if (unfinished.empty() || device::HostStandsBy::is_ready()) return;
     }
   }
@@ -234,7 +234,7 @@ void run(Batch<T>& batch, Unfinished<T>& unfinished) {
     job.run_to_fit([&] { multiply_in_stacks(job, multiplier, batch); });
   }
   for (Group<T>& group : batch.groups) {
-    while (!group.members.empty()) run(group[group.members.begin++], unfinished);
+    while (!group.members.empty()) work_off(unfinished = {base_case(group[group.members.begin++])});
   }
 }
 
@@ -248,10 +248,20 @@ Reduced run(const Reduction<T>& reduction) {
   return reduce(job, reduction);
 }
 
+const char* device_name() { return runtime::device_name(); }
+
+void update_ledger() try {
+  stats::note_device(device_name(), kernel_launches());
+  const device::DriverUse use;
+  const auto [floating, integer, recomputed] = resident::double_operations();
+  stats::note_double_operations({floating, integer, recomputed});
+} catch (const Error&) {
+  // The call has succeeded, so it must not be done again.
+}
+
 std::uint64_t kernel_launches() { return runtime::kernel_launches(); }
 
 #define INSTANTIATE(T)                                      \
-  template bool needs_no_doubles(const Product<T>&);        \
   template void run(const Product<T>&, Unfinished<T>&);     \
   template void run(const Solve<T>&, Unfinished<T>&);       \
   template void run(const Elementwise<T>&, Unfinished<T>&); \

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "core/batch.h"
+#include "device/catalog.h"
+#include "tuning/rates.h"
 
 namespace ferryblas::stream {
 
@@ -20,14 +22,11 @@ void run(const Elementwise<T>& update, Unfinished<T>& unfinished);
 template <class T>
 Reduced run(const Reduction<T>& reduction);
 
-// Whether no GPU has double precision, but one can still take the products that need none. It makes
-// them from integers, and returns with the elements that the guard has rejected in `unfinished`, if
-// a host stands by.
-bool has_gpu_without_doubles();
-
-// Whether this is such a product: one of level 3, with no triangular factor.
-template <class T>
-bool needs_no_doubles(const Product<T>& product);
+// Whether the best device has no double precision, and none that is worth turning to has. It still
+// takes the products of level 3 that have no triangular factor, and makes them from integers. If a
+// host stands by, run then returns with the elements that the guard has rejected in `unfinished`.
+// Opens the device.
+bool device_lacks_doubles();
 
 // The same as run for a batch, whose products leave it as they are done or pass to `unfinished`.
 template <class T>
@@ -35,11 +34,12 @@ void run(Batch<T>& batch, Unfinished<T>& unfinished);
 
 // What the device route achieves on this machine, in seconds, bytes and real operations.
 struct Rates {
-  double latency;   // of a whole call with next to no data
-  double upload;    // from pinned memory to the device
-  double download;  // and back
-  double copy;      // between ordinary and pinned memory, on all copy threads
-  double multiply;  // on resident operands
+  double latency;                 // of a whole call with next to no data
+  double upload;                  // from pinned memory to the device
+  double download;                // and back
+  double copy;                    // between ordinary and pinned memory, on all copy threads
+  tuning::ProductRates multiply;  // on resident operands
+  double lacks_doubles = 0;       // 1 if device_lacks_doubles()
 };
 
 // Opens the device, builds the product's kernels for `type`, and times them in a few hundredths
@@ -49,11 +49,19 @@ Rates measure(Type type);
 // Opens the device and builds the product's kernels for `type`, so that the next call is warm.
 void prepare(Type type);
 
-// Makes the pinned memory and the threads of large calls.
-void equip(Type type);
+// Opens the GPU that takes products of `type`, and makes the pinned memory and the threads of large
+// calls. Null if there is none.
+const device::Description* open_gpu(Type type);
 
 // The multiply kernel that serves `type`, in words. Opens the device.
 std::string kernel_in_use(Type type);
+
+// Of the device that was used last, or null.
+const char* device_name();
+
+// Gives the summary that name, the launches, and how doubles were multiplied. It may wait for the
+// device.
+void update_ledger();
 
 // How many kernels this process has launched for calls. Checks and measurements do not count.
 std::uint64_t kernel_launches();

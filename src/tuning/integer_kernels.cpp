@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/settings.h"
+
 namespace ferryblas::tuning {
 namespace {
 
@@ -28,15 +30,16 @@ bool has_sdot4(const Description& device) {
 
 constexpr std::array<IntegerKernel, 7> all_integer_kernels{{
     {80, "NVIDIA's matrix instructions of sm_80", "residue_mma",
-     "-DNVIDIA_MMA=80 -DACROSS=1 -DSTAGES=4", 1, is_nvidia_from<80>},
+     "-DNVIDIA_MMA=80 -DACROSS=2 -DSTAGES=4", 2, 4, is_nvidia_from<80>},
     {75, "NVIDIA's matrix instructions of sm_75", "residue_mma",
-     "-DNVIDIA_MMA=75 -DACROSS=1 -DSTAGES=2", 1, is_nvidia_from<75>},
-    {61, "NVIDIA's dp4a", "residue_dots", "-DNVIDIA_DP4A", 0, is_nvidia_from<61>},
-    {11, "AMD's sudot4", "residue_dots", "-DAMD_SUDOT4", 0, has_sudot4},
-    {9, "AMD's sdot4", "residue_dots", "-DAMD_SDOT4", 0, has_sdot4},
-    {1, "cl_khr_integer_dot_product", "residue_dots", "-DKHR_DOT -cl-std=CL3.0", 0,
+     "-DNVIDIA_MMA=75 -DACROSS=1 -DSTAGES=2", 1, 4, is_nvidia_from<75>},
+    {61, "NVIDIA's dp4a", "residue_dots", "-DNVIDIA_DP4A", 0, 1, is_nvidia_from<61>},
+    {11, "AMD's sudot4", "residue_dots", "-DAMD_SUDOT4", 0, 1, has_sudot4},
+    {9, "AMD's sdot4", "residue_dots", "-DAMD_SDOT4", 0, 1, has_sdot4},
+    {1, "OpenCL's integer dot products", "residue_dots", "-DKHR_DOT -cl-std=CL3.0", 0, 1,
      [](const Description& device) { return device.has_integer_dot; }},
-    {0, "plain integers", "residue_dots", "-DPLAIN", 0, [](const Description&) { return true; }},
+    {0, "plain integers", "residue_dots", "-DPLAIN", 0, 0.25,
+     [](const Description&) { return true; }},
 }};
 
 }  // namespace
@@ -46,6 +49,14 @@ std::vector<IntegerKernel> integer_kernels(const Description& device) {
   std::ranges::copy_if(all_integer_kernels, std::back_inserter(kernels),
                        [&](const IntegerKernel& kernel) { return kernel.suits(device); });
   return kernels;
+}
+
+double nominal_product_rate(const Description& device, Type type) {
+  constexpr double planes = 17;
+  const double floating = device::nominal_rate(device, is_double(type));
+  if (!is_double(type) || settings().doubles == Doubles::native) return floating;
+  const double single = device::nominal_rate(device, /*in_double=*/false);
+  return std::max(floating, integer_kernels(device).front().speed * single / planes);
 }
 
 }  // namespace ferryblas::tuning

@@ -1,8 +1,5 @@
 #include "tuning/rates.h"
 
-#include <iterator>
-#include <sstream>
-
 #include "core/range.h"
 #include "process/files.h"
 
@@ -46,28 +43,21 @@ bool ProductRates::favour_integers(Type type, const ProductShape& shape) const {
          seconds_from_integers(type, shape) < seconds_in_floating_point(type, shape);
 }
 
-double ProductRates::seconds(Type type, const ProductShape& shape) const {
-  return favour_integers(type, shape) ? seconds_from_integers(type, shape)
-                                      : seconds_in_floating_point(type, shape);
+double ProductRates::rate(Type type, const ProductShape& shape) const {
+  if (!favour_integers(type, shape)) return floating;
+  return PaddedShape(type, shape, 1).operations() / seconds_from_integers(type, shape);
 }
 
-// The file has the key on its first line, and whole numbers on its second.
 std::vector<double> remembered_rates(const std::string& key, std::size_t count,
                                      const std::function<std::vector<double>()>& measure) {
   const auto path = cache_folder() / "products" / std::to_string(std::hash<std::string>{}(key));
-  const auto figures_in = [](const std::string& line) {
-    std::istringstream words(line);
-    words.imbue(std::locale::classic());
-    return std::vector<double>(std::istream_iterator<double>(words), {});
-  };
-  std::string line = read_after_heading(path, key + '\n');
-  const std::vector<double> known = figures_in(line);
-  if (line.ends_with('\n') && known.size() == count && std::ranges::min(known) > 0) return known;
-
-  line.clear();
-  for (const double rate : measure()) line += std::to_string(static_cast<Index>(rate) + 1) + ' ';
-  write_private_file(path, key + '\n' + line + '\n');
-  return figures_in(line);
+  std::vector<double> rates = read_figures(path, key + '\n');
+  const bool is_whole = rates.size() == count && std::ranges::min(rates) > 0;
+  if (is_whole && is_recent(path)) return rates;
+  const std::vector<double> measured = measure();
+  if (!is_whole || measured[0] > 1.5 * rates[0]) rates = measured;
+  write_figures(path, key + '\n', rates);
+  return rates;
 }
 
 }  // namespace ferryblas::tuning

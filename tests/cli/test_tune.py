@@ -46,7 +46,7 @@ def test_bad_candidates_are_passed_over(tuned):
     assert "1 did not build or run and 1 gave wrong results" in report
     assert re.search(r"^single, portable kernel +0\.0 +[1-9]", report, re.MULTILINE)
     assert f"Saved {profile}" in report
-    assert "\nversion = 1\n" in profile.read_text()
+    assert "\nversion = 2\n" in profile.read_text()
 
 
 def test_the_library_obeys_the_profile(profile):

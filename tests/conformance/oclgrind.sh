@@ -16,6 +16,9 @@ shift
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# It calls itself a GPU, and one so slow in double precision that auto would take integers.
+export FERRYBLAS_DOUBLE=${FERRYBLAS_DOUBLE:-native}
+
 status=0
 oclgrind --check-api --data-races --inst-counts --max-errors 10 --log "$work/reports" \
   "$@" >"$work/output" || status=$?

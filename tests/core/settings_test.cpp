@@ -71,8 +71,8 @@ TEST_CASE("A bad value is refused with the accepted ones") {
 
 TEST_CASE("Any text is refused, or survives being written and read again; a blank one unsets") {
   const std::vector<std::string> pieces = {
-      " ",    "\n",   "0",  "4",    "17",   ".",   "-",     "M",  "g",          "iB",
-      "host", "NONE", "\t", "\xff", "auto", "Off", "calls", "%s", "99999999999"};
+      " ",    "\n",   "0",  "4",    "17",   ".",  "-",     "M",  "g",          "iB",
+      "host", "NONE", "\t", "\xff", "auto", "On", "calls", "%s", "99999999999"};
   std::minstd_rand random(1);
   for (const char* name : {"mode", "on_error", "log", "device", "host_blas", "device_memory",
                            "threads", "head_start"}) {

@@ -244,8 +244,9 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* ids
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id id, cl_uint key, size_t room,
                              void* to, size_t* size) {
-  if (card_of(id)->traits & (NO_COMPILER | VERSION_1_1 | IS_SLOPPY)) return TEXT("");
-  return REAL(clGetProgramBuildInfo)(program, real_device, key, room, to, size);
+  /* The driver has no log of a build that was refused here. */
+  const cl_int status = REAL(clGetProgramBuildInfo)(program, real_device, key, room, to, size);
+  return status == CL_INVALID_PROGRAM ? TEXT("") : status;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_uint key, size_t room,

@@ -25,7 +25,7 @@ def checked(tmp_path_factory):
     """The report, the kernels that were launched, and each program's options and source."""
     folder = tmp_path_factory.mktemp("check")
     records = {"POSE_LAUNCHES": folder / "launches", "POSE_BUILDS": folder / "builds"}
-    env = posing_as("cpu cpu") | records | {"XDG_CACHE_HOME": folder}
+    env = posing_as("cpu cpu", "auto") | records | {"XDG_CACHE_HOME": folder}
     report = run(FERRYBLAS, "check", "--types", " D", env=env).stdout
     builds = [build.split("\n", 1) for build in records["POSE_BUILDS"].read_text().split("\f")[:-1]]
     return report, set(records["POSE_LAUNCHES"].read_text().split()), builds
@@ -95,3 +95,21 @@ def test_the_tensor_core_kernel_compiles_for_nvidia(tensor, instruction):
             "-target nvptx64-nvidia-nvcl -march=sm_80", options, level3("multiply_tensor")
         )
         assert f"mma.sync.aligned.{instruction}" in ptx
+
+
+NVIDIA = "-target nvptx64-nvidia-nvcl -march=sm_80"
+
+
+@pytest.mark.parametrize(
+    ("target", "file", "defines", "instruction"),
+    [
+        (NVIDIA, "residue_mma", "-DNVIDIA_MMA=80 -DACROSS=2 -DSTAGES=4", "m16n8k32"),
+        (NVIDIA, "residue_mma", "-DNVIDIA_MMA=75 -DACROSS=1 -DSTAGES=2", "m8n8k16"),
+        (NVIDIA, "residue_dots", "-DNVIDIA_DP4A", "dp4a"),
+        ("-target amdgcn-amd-amdhsa -mcpu=gfx1030", "residue_dots", "-DAMD_SDOT4", "v_dot4"),
+    ],
+)
+def test_the_vendors_integer_kernels_compile(checked, target, file, defines, instruction):
+    ((options, source),) = (build for build in checked[2] if "-DPLAIN" in build[0])
+    source = source.replace(KERNELS["residue_dots"].read_text(), KERNELS[file].read_text())
+    assert instruction in compile_for(target, options.replace("-DPLAIN", defines), source)

@@ -99,7 +99,9 @@ FAMILY = Family(
             sizes=(0, 1, 2, 5, 10),
         ),
     },
-    simulation=Simulation("sytrd stedc ormtr", types="s", sizes=(5,), largest_group=16, is_long=True),
+    simulation=Simulation(
+        "sytrd stedc ormtr", types="s", sizes=(5,), largest_group=16, is_long=True
+    ),
 )
 
 

@@ -11,7 +11,7 @@ from native import OPENBLAS, REFERENCE, SHARED, SYSTEM, build, linked_to
 PRELUDE = """
 from pathlib import Path
 from binding import *
-from family import checks
+from family import checks, routines, stem_for
 CHECKS = checks()
 def call(routine, n): CHECKS[routine](Lapack("d"), n)
 def driver_is_loaded(): return "libpocl" in Path("/proc/self/maps").read_text()
@@ -53,7 +53,7 @@ def verdicts(routine, log):
 
 def test_small_calls_are_counted_and_load_no_driver(process):
     snippet = """
-for routine in CHECKS:
+for routine in {stem_for("d", names) for names in routines()}:
     call(routine, 30)
     assert count("d" + routine, "host").calls > 0
 LIBRARY.ferryblas_reset_counts()

@@ -48,6 +48,7 @@ EXTENSIONS = set().union(
 )
 BLAS = NETLIB | EXTENSIONS
 LAPACK = {f"{letter}{stem_for(letter, names)}_" for names in routines() for letter in "sdcz"}
+LAPACK |= {"dqrdc2_", "dqrls_"}  # of R
 HELPERS = {"CBLAS_CallFromC", "RowMajorStrg", "cblas_xerbla", "lsame_", "xerbla_", "xerbla_array_"}
 THREAD_CONTROLS = {"goto_set_num_threads", "openblas_get_num_threads", "openblas_set_num_threads"}
 HOOKS = {"__gmon_start__", "ferryblas_python_note_load", "ferryblas_python_request"}

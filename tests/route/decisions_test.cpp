@@ -29,7 +29,7 @@ MachineRates machine(Gpu gpu, Cpu cpu) {
                      .upload = gpu.link,
                      .download = gpu.link,
                      .copy = cpu.copy,
-                     .multiply = gpu.multiply},
+                     .multiply = {gpu.multiply}},
           .compute_units = gpu.compute_units,
           .host_multiply = cpu.multiply,
           .host_threads = cpu.threads};
@@ -360,11 +360,11 @@ TEST_CASE("A BLAS that was built without threads does not limit the copy threads
   library.count_threads = [] { return 1; };
   library.kind = "OpenBLAS 0.3.3 DYNAMIC_ARCH Haswell MAX_THREADS=64";
   unsetenv("OMP_NUM_THREADS");
-  CHECK(copy_thread_limit(library) == 1);
+  CHECK(library.copy_thread_limit() == 1);
   library.kind = "OpenBLAS 0.3.3 DYNAMIC_ARCH Haswell SINGLE_THREADED";
-  CHECK(copy_thread_limit(library) == 0);
+  CHECK(library.copy_thread_limit() == 0);
   setenv("OMP_NUM_THREADS", "3", 1);
-  CHECK(copy_thread_limit(library) == 3);
+  CHECK(library.copy_thread_limit() == 3);
 }
 
 TEST_CASE_METHOD(FreshCache, "Rates are recalled for an hour, for one type, host BLAS and device") {

@@ -3,7 +3,7 @@
 
 #include "exact_sum.h"
 #include "on_device.h"
-#include "resident/choice.h"
+#include "resident/blas.h"
 #include "support/catch.h"
 
 namespace ferryblas::stream {
@@ -168,6 +168,32 @@ TEST_CASE("small elements beside large ones keep their digits", "[integers]") {
         Dense(k, n, draw.scaled([](Index l, Index) { return l == 0 ? -90 : 0; })));
     CHECK(share == 1.0 / m);
   }
+}
+
+// The rest of a tile is multiplied too, from whatever an earlier call has left there.
+TEST_CASE("stale bytes past the last column do not sway the guard", "[integers]") {
+  Draws draw;
+  constexpr Index cols = 75;
+  const Dense a(m, k, draw.scaled([](Index, Index l) { return l % 2 * 300; }));
+  const Dense b(k, cols, draw.scaled([](Index l, Index) { return (l + 1) % 2 * 300; }));
+  const Dense c(m, cols, draw.ordinary());
+  const SettingHeld integers("double", "integer");
+  runtime::Job job(runtime::Context::serving(Type::d));
+  const auto& multiplier = resident::multiplier_for(job, Type::d, {m, cols, k});
+  job.run([&] {
+    const auto left = job.upload<double>(a), right = job.upload<double>(b);
+    const auto product = job.allocate<double>(m, cols);
+    {
+      const Index count = multiplier.prepared_bytes(resident::Side::right, cols, {k}) / 8;
+      const auto stale = std::bit_cast<double>(0x8080'8080'8080'8080);
+      const std::array freed{job.allocate<double>(count), job.allocate<double>(count),
+                             job.allocate<double>(count), job.allocate<double>(count)};
+      for (const auto& memory : freed) resident::fill(job, stale, stale, memory);
+    }
+    resident::gemm<double>(job, multiplier, 1, left, right, 0, product);
+    job.download(product, c);
+  });
+  CHECK(worst_error(a, b, c) <= 1);
 }
 
 // Floating point itself can miss the bound here, as it adds many small terms to a large one.

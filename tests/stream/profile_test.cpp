@@ -132,18 +132,22 @@ TEST_CASE("every value of a profile is bounded") {
   }
 }
 
-TEST_CASE("rates are measured once, and again if their file is damaged") {
+TEST_CASE("rates are kept, unless their file is damaged or the device later proves much faster") {
   const std::string usual_cache = cache_folder().parent_path();
   std::string cache = std::filesystem::temp_directory_path() / "ferryblas-test-XXXXXX";
   setenv("XDG_CACHE_HOME", mkdtemp(cache.data()), 1);
   const auto rates = [](const char* key, double measured) {
-    return remembered_rates(key, 2, [=] {
-      return std::vector{measured - 0.5, 2 * measured - 0.5};
-    });
+    return remembered_rates(key, 2, [=] { return std::vector{measured, 2 * measured}; });
   };
   CHECK(rates("one card", 4e13) == std::vector{4e13, 8e13});
   CHECK(rates("another", 5) == std::vector{5.0, 10.0});
   CHECK(rates("one card", 1) == std::vector{4e13, 8e13});
+  CHECK(rates("another", 50) == std::vector{5.0, 10.0});
+  for (const auto& [measured, kept] : {std::pair(1., 5.), {6., 5.}, {50., 50.}}) {
+    for (const auto& file : std::filesystem::directory_iterator(cache_folder() / "products"))
+      last_write_time(file, last_write_time(file) - std::chrono::hours(2));
+    CHECK(rates("another", measured) == std::vector{kept, 2 * kept});
+  }
   for (const auto& file : std::filesystem::directory_iterator(cache_folder() / "products"))
     resize_file(file, file_size(file) - 3);
   CHECK(rates("one card", 3) == std::vector{3.0, 6.0});

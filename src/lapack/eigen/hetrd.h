@@ -7,6 +7,7 @@
 
 #include "lapack/driver.h"
 #include "lapack/eigen/tridiagonal.h"
+#include "lapack/two_sided.h"
 
 namespace ferryblas::lapack {
 
@@ -57,8 +58,8 @@ Reduction<T> hetrd(Job& job, const Resident<T>& a) {
     }
     // a = a - v w^H - w v^H. The next panel's first column has had this already.
     const Range rest = {panel.end + 1, n};
-    gemm(job, -1, work.block(rest, pairs), adjoint(work.block(rest, swapped)), 1,
-         lower(a.block(rest, rest)));
+    take_off_pairs<T>(job, work.block(rest, pairs), adjoint(work.block(rest, swapped)),
+                      lower(a.block(rest, rest)));
   }
 
   const std::vector<T> diagonals = job.read(work.block({0, n}, {0, 2}));

@@ -34,16 +34,17 @@ void apply_block(Job& job, const Resident<T>& reflectors, const Resident<T>& tau
   gemm(job, -1, v, tvc, 1, c.row_block(rows));
 }
 
-std::vector<Range> blocks_backwards(Job& job, Index count, Index columns) {
-  const std::vector<Range> blocks = pieces(count, block_width(job, columns));
+std::vector<Range> blocks_backwards(Index count, Index width) {
+  const std::vector<Range> blocks = pieces(count, width);
   return {blocks.rbegin(), blocks.rend()};
 }
 
 }  // namespace
 
-Index block_width(Job& job, Index columns) {
+Index block_width(Job& job, Type type, Index columns) {
   if (!job.device().description().is_gpu) return narrowest_block;
-  return std::clamp<Index>(round_down(columns / 8, 128), 128, widest_block);
+  const Index efficient = std::min(resident::efficient_depth(job, type, columns), columns / 2);
+  return std::clamp<Index>(round_down(std::max(columns / 8, efficient), 128), 128, widest_block);
 }
 
 template <class T>
@@ -68,12 +69,14 @@ DeviceMatrix<T> accurate_gram(Job& job, const Resident<T>& v) {
 
 template <class T>
 void apply_q(Job& job, const Resident<T>& v, const Resident<T>& tau, const Resident<T>& c) {
-  for (Range js : blocks_backwards(job, tau.rows, c.cols)) apply_block(job, v, tau, js, false, c);
+  for (Range js : blocks_backwards(tau.rows, block_width(job, type_of<T>, c.cols)))
+    apply_block(job, v, tau, js, false, c);
 }
 
 template <class T>
 void apply_q_adjoint(Job& job, const Resident<T>& v, const Resident<T>& tau, const Resident<T>& c) {
-  for (Range js : pieces(tau.rows, block_width(job, c.cols))) apply_block(job, v, tau, js, true, c);
+  for (Range js : pieces(tau.rows, block_width(job, type_of<T>, c.cols)))
+    apply_block(job, v, tau, js, true, c);
 }
 
 template <class T>
@@ -81,7 +84,7 @@ void form_q(Job& job, const Resident<T>& v, const Resident<T>& tau, const Reside
   assert(tau.rows <= q.cols);
   fill(job, 0, 1, q);
   // The columns to the left of a block are still the identity's, which it leaves alone.
-  for (Range js : blocks_backwards(job, tau.rows, q.cols)) {
+  for (Range js : blocks_backwards(tau.rows, block_width(job, type_of<T>, q.cols))) {
     apply_block(job, v, tau, js, false, q.col_block({js.begin, q.cols}));
   }
 }

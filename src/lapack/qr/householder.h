@@ -10,7 +10,7 @@ namespace ferryblas::lapack {
 
 // How many reflectors are applied at once to so many columns. A GPU's products reach their full
 // speed only with wide blocks, but a block's triangular factor should cost less than applying it.
-Index block_width(Job& job, Index columns);
+Index block_width(Job& job, Type type, Index columns);
 
 // One of lapack/qr/householder.cl.
 template <class T>

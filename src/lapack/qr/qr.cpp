@@ -88,9 +88,10 @@ void geqrf(Job& job, const Resident<T>& a, const Resident<T>& tau) {
     }
   };
   // Wide panels update the rest in fewer passes, which pays only on a large matrix.
-  by_panels(job, a, tau, block_width(job, a.cols / 4), [&](const auto& wide, const auto& its_tau) {
-    by_panels(job, wide, its_tau, order_in_registers<T>(rebuild), factor_panel);
-  });
+  by_panels(job, a, tau, block_width(job, type_of<T>, a.cols / 4),
+            [&](const auto& wide, const auto& its_tau) {
+              by_panels(job, wide, its_tau, order_in_registers<T>(rebuild), factor_panel);
+            });
 }
 
 #define INSTANTIATE(T) template void geqrf(Job&, const Resident<T>&, const Resident<T>&);

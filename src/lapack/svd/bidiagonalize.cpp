@@ -97,8 +97,8 @@ class Steps {
 
     // A = A - V W, but for the first column, which the last step has settled.
     const Range below{panel.end, m}, right{panel.end + 1, n};
-    gemm(job_, -1, form_.array.block(below, steps.shifted(n)),
-         form_.array.block(steps.shifted(m), right), 1, form_.a.block(below, right));
+    take_off_pairs(job_, form_.array.block(below, steps.shifted(n)),
+                   form_.array.block(steps.shifted(m), right), form_.a.block(below, right));
   }
 
   Resident<T> from_corner(Index j) const {

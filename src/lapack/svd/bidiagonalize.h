@@ -17,14 +17,9 @@
 // and others, 2008).
 #pragma once
 
-#include "lapack/device_matrices.h"
+#include "lapack/two_sided.h"
 
 namespace ferryblas::lapack {
-
-template <class T>
-Resident<T> every_other_row(const Resident<T>& a, Index first) {
-  return {a.address(first, 0), (a.rows - first + 1) / 2, a.cols, 2 * a.row_stride, a.col_stride};
-}
 
 template <class T>
 struct Bidiagonal {

@@ -42,7 +42,7 @@ void LapackCall::finish() {
 
 // For a bad argument, a query or a quick return.
 void LapackCall::settle() {
-  if (!runtime::CallingHost::is_this_thread()) route::log_settled_call(call_);
+  if (!runtime::CallingHost::is_this_thread()) stats::log_settled_call(call_.name);
   if (has_own_routine()) return forward_to_host();
 
   const Integers info = integers(arguments_.back());

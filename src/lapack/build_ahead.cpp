@@ -1,14 +1,14 @@
-#include "route/kernels.h"
+#include "lapack/build_ahead.h"
 
 #include "lapack/self_check.h"
 #include "stream/stream.h"
 
-namespace ferryblas::route {
+namespace ferryblas::lapack {
 namespace {
 
 template <class T>
 void build_blas_kernels(Kernels wanted) {
-  using lapack::self_check::Array;
+  using self_check::Array;
   constexpr Index order = 35;  // no multiple of a slice
   const Array<T> a(order, order);
   const Array<T> b(order, order);
@@ -37,9 +37,9 @@ void build_blas_kernels(Kernels wanted) {
 
 void build_kernels(Type type, Kernels wanted) {
   with_type(type, [&]<class T>(T) { build_blas_kernels<T>(wanted); });
-  for (const auto& [set, check] : lapack::self_check::families) {
+  for (const auto& [set, check] : self_check::families) {
     if ((wanted & set) != 0) check.run(type, check.least_order);
   }
 }
 
-}  // namespace ferryblas::route
+}  // namespace ferryblas::lapack
