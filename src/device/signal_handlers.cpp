@@ -56,6 +56,12 @@ std::optional<Handlers> handlers_replaced_by_llvm(const std::string& path) {
   return replaced;
 }
 
+// Never destroyed, since a driver may be loading while the process exits.
+std::set<std::string>& libraries_loaded_in_scopes() {
+  static auto& libraries = *new std::set<std::string>;
+  return libraries;
+}
+
 }  // namespace
 
 HandlersKept::HandlersKept() : libraries_(loaded_libraries()), handlers_(handlers_now()) {}
@@ -64,7 +70,7 @@ HandlersKept::HandlersKept() : libraries_(loaded_libraries()), handlers_(handler
 // during some scope like this.
 HandlersKept::~HandlersKept() {
   static constinit std::mutex mutex;
-  static auto& drivers = *new std::set<std::string>;
+  std::set<std::string>& drivers = libraries_loaded_in_scopes();
   const std::set<std::string> loaded = loaded_libraries();
   const std::lock_guard lock(mutex);
   std::ranges::set_difference(loaded, libraries_, std::inserter(drivers, drivers.end()));

@@ -62,8 +62,8 @@ void extend_scope(std::vector<Image>& scope, Image root) {
     if (std::ranges::count(scope, image.path(), &Image::path) == 0) scope.push_back(image);
   };
   add(root);
-  for (std::size_t i = 0; i < scope.size(); ++i) {
-    for (const Image& dependency : scope[i].dependencies()) add(dependency);
+  for (std::size_t searched = 0; searched < scope.size();) {
+    for (const Image& dependency : scope[searched++].dependencies()) add(dependency);
   }
 }
 

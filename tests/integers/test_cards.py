@@ -6,8 +6,7 @@ import pytest
 from harness import FERRYBLAS, SYSTEM_PYTHON, run
 from posing import posing_as
 
-# From the makers' figures: TFLOP/s in double precision, TOP/s of the card's best integer kernel, and
-# its memory's GB/s.
+# From the makers: TFLOP/s in double precision, TOP/s in bytes, and the memory's GB/s.
 PUBLISHED = {
     "rtx4090": (1.29, 660, 1008),
     "rtx3060": (0.2, 102, 360),
@@ -29,13 +28,13 @@ def under_launcher(card, script, *arguments, **env):
 
 
 def give_published_rates(card, cache):
-    """In place of those that were measured. An element makes 17 products, and moves 42 bytes."""
+    """In place of those that were measured, as docs/integers.md derives them."""
     double, integer, memory = PUBLISHED[card]
     for file in (cache / "ferryblas/products").iterdir():
         key, measured = file.read_text().splitlines()
         rates = [double * 1e12]
         if len(measured.split()) > 1:
-            rates = [integer * 1e12 / 17 / 2, memory * 1e9 / 42, memory * 1e9 / 42]
+            rates = [integer * 1e12 / 17 / 3, memory * 1e9 / 42, memory * 1e9 / 42]
         file.write_text(f"{key}\n{' '.join(str(round(rate)) for rate in rates)}\n")
 
 

@@ -1,5 +1,5 @@
 // Double precision from integers, element by element against exact arithmetic.
-#include <cstring>
+#include <span>
 
 #include "exact_sum.h"
 #include "on_device.h"
@@ -257,7 +257,8 @@ TEST_CASE("NaN and Inf stay in their rows and columns, and each call gives the s
     const double wanted = j == 5 ? a(i, 20) * INFINITY : clean[e];
     if (!(i == 3 ? std::isnan(spoilt[e]) : spoilt[e] == wanted)) FAIL("at " << i << ", " << j);
   }
-  CHECK(std::memcmp(product().data(), spoilt.data(), m * n * sizeof(double)) == 0);
+  const std::vector<double> again = product();
+  CHECK(std::ranges::equal(std::as_bytes(std::span(again)), std::as_bytes(std::span(spoilt))));
 }
 
 TEST_CASE("complex products hold each part to the bound", "[integers]") {

@@ -42,8 +42,8 @@ Selection select_columns(Job& job, const UnitColumns<R>& r, R tolerance) {
     job.launch(sift, {r.cols - j, 1}, triangle, ranks, j, tolerance);
   }
   const std::vector<std::int32_t> before = job.read(ranks);
-  std::ranges::stable_partition(selection.origins,
-                                [&](std::int32_t j) { return before[j + 1] > before[j]; });
+  std::stable_partition(selection.origins.begin(), selection.origins.end(),
+                        [&](std::int32_t j) { return before[j + 1] > before[j]; });
   selection.accepted = before.back();
   return selection;
 }
