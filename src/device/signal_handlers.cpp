@@ -74,7 +74,7 @@ HandlersKept::~HandlersKept() {
   const std::set<std::string> loaded = loaded_libraries();
   const std::lock_guard lock(mutex);
   std::ranges::set_difference(loaded, libraries_, std::inserter(drivers, drivers.end()));
-  const auto is_drivers = [](const struct sigaction& action) {
+  const auto is_drivers = [&](const struct sigaction& action) {
     const std::string library = library_of(action);
     return drivers.contains(library) && is_named_like_a_driver(library);
   };
