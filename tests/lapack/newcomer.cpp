@@ -1,5 +1,5 @@
 // dnew: a routine with five letters, four work arrays and a callback. It inverts A with the host's
-// dgesv while it holds the device, and counts the diagonal elements of the inverse that are
+// dgesv while it holds the device, and then counts the diagonal elements of the inverse that are
 // selected.
 #include "lapack/driver.h"
 #include "netlib/lapack/export.h"
@@ -9,15 +9,13 @@ namespace {
 
 using Select = Callback<const double*>;
 
-Index invert(const lapack::HostLapack& host, const Matrix<double>& a, Select select,
-             Integers pivots, Integers selected) {
+Index invert(const lapack::HostLapack& host, const Matrix<double>& a, Integers pivots,
+             double* diagonal) {
   return lapack::on_device<double>([&](lapack::Job& job) {
     const Index n = a.rows;
     std::vector<double> x = job.read(lapack::identity<double>(job, n));
     const Index info = host("dgesv", n, n, a.data, a.col_stride, pivots, x.data(), n);
-    Index count = 0;
-    for (Index i = 0; i < n; ++i) count += select(&x[i + i * n]) ? 1 : 0;
-    selected.set(0, count);
+    for (Index i = 0; i < n; ++i) diagonal[i] = x[i + i * n];
     return info;
   });
 }
@@ -35,7 +33,9 @@ void newcomer(LapackCall& call, In<char> /*first*/, In<char> /*second*/, In<char
   if (call.is_settled()) return;
   call.dispatch<double>(
       {n, n}, [&] { return cost::transfer(n * n, n * n); },
-      [&] { return invert(call.host_lapack(), dense(a, n, n, lda), select, iwork, selected); });
+      [&] { return invert(call.host_lapack(), dense(a, n, n, lda), iwork, a); });
+  if (!call.has_device_succeeded()) return;
+  selected.set(0, std::count_if(a, a + n, [&](const double& x) { return select(&x); }));
 }
 
 }  // namespace

@@ -34,6 +34,16 @@ void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver
       });
 }
 
+Index LapackCall::dispatch_more(Shape shape, Type type, const SolverCost& solver,
+                                const std::function<Index()>& on_host,
+                                const std::function<Index()>& on_device) {
+  Index info = 0;
+  route::route_solver(
+      call_, shape, route::cost_of(type, solver), [&] { info = on_host(); },
+      [&] { info = on_device(); });
+  return info;
+}
+
 void LapackCall::finish() {
   if (is_forwarded_) return;
   if (!call_.is_routed) return settle();

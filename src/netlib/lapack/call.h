@@ -109,6 +109,14 @@ class LapackCall {
     });
   }
 
+  // Whether the device has done the call, with an info of 0. A routine may then go on.
+  bool has_device_succeeded() const { return call_.is_routed && !is_forwarded_ && info_ == 0; }
+
+  // Routes more work after that, as a call of its own. Both routes' functions return info.
+  Index dispatch_more(Shape shape, Type type, const SolverCost& solver,
+                      const std::function<Index()>& on_host,
+                      const std::function<Index()>& on_device);
+
   Integers integers(void* data) const { return {data, has_wide_integers(call_.scheme)}; }
 
   // The library that would take this call on the host, for a driver that needs some of it.

@@ -17,16 +17,14 @@
 
 namespace ferryblas::netlib {
 
-// A function that returns a Fortran LOGICAL, as `select` does. It may call our routines itself.
+// A function that returns a Fortran LOGICAL, as `select` does. Call it only outside a
+// dispatch: it needs the caller's own thread, and SciPy's may leave by longjmp.
 template <class... Arguments>
 class Callback {
  public:
   explicit Callback(void* address) : function_(reinterpret_cast<Function>(address)) {}
 
-  bool operator()(Arguments... arguments) const {
-    const runtime::CallingHost calling;
-    return function_(arguments...) != 0;
-  }
+  bool operator()(Arguments... arguments) const { return function_(arguments...) != 0; }
 
  private:
   using Function = std::int32_t (*)(Arguments...);  // a wider LOGICAL has the same low half
