@@ -52,6 +52,8 @@ def call(letter: str, stem: str, arguments: Sequence[Any]) -> tuple[float, list[
                 passed.append(np.array(max(len(value), 1), np.int32).ctypes)
         elif isinstance(value, str):
             passed.append(value.encode())
+        elif isinstance(value, binding.Address):
+            passed.append(ctypes.c_void_p(value.value))
         elif value is None:
             passed.append(None)
         else:

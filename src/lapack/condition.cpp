@@ -87,9 +87,6 @@ std::vector<Resident<T>> adjoint_of(const std::vector<Resident<T>>& factors) {
 }
 
 template <class T>
-using Solver = std::function<void(const Resident<T>&)>;
-
-template <class T>
 Solver<T> by_triangles(Job& job, const std::vector<Resident<T>>& triangles) {
   return [&job, triangles](const Resident<T>& b) {
     for (const Resident<T>& triangle : triangles) trsm(job, triangle, b);
@@ -140,14 +137,16 @@ Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> trian
 }
 
 template <class T>
-Real<T> reciprocal_condition(Job& job, Index n, const Solver<T>& solve, Real<T> norm_of_a) {
+Real<T> reciprocal_condition(Job& job, Index n, const Solver<T>& solve, Real<T> norm_of_a,
+                             const Solver<T>& solve_adjoint) {
   if (!std::isfinite(norm_of_a)) return 1 / norm_of_a;
-  return estimate_reciprocal<T>(job, n, solve, solve, norm_of_a, nullptr);
+  return estimate_reciprocal<T>(job, n, solve, solve_adjoint ? solve_adjoint : solve, norm_of_a,
+                                nullptr);
 }
 
 #define INSTANTIATE(T)                                                                      \
   template Real<T> reciprocal_condition(Job&, Norm, std::vector<Resident<T>>, Real<T>, T*); \
-  template Real<T> reciprocal_condition(Job&, Index, const Solver<T>&, Real<T>);
+  template Real<T> reciprocal_condition(Job&, Index, const Solver<T>&, Real<T>, const Solver<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -13,11 +13,14 @@ template <class T>
 Real<T> reciprocal_condition(Job& job, Norm norm, std::vector<Resident<T>> triangles,
                              Real<T> norm_of_a, T* near_null = nullptr);
 
-// The same in the one norm, for a symmetric or Hermitian matrix of order n. `solve` overwrites a
-// column with the solution, and as in LAPACK it stands for the adjoint too. `norm_of_a` is above 0.
+// Overwrites a column with the solution.
 template <class T>
-Real<T> reciprocal_condition(Job& job, Index n,
-                             const std::function<void(const Resident<T>&)>& solve,
-                             Real<T> norm_of_a);
+using Solver = std::function<void(const Resident<T>&)>;
+
+// The same in the one norm, for a matrix of order n. `norm_of_a` is above 0. Without a solver for
+// the adjoint, `solve` stands for that too, as it does in LAPACK for any symmetric matrix.
+template <class T>
+Real<T> reciprocal_condition(Job& job, Index n, const Solver<T>& solve, Real<T> norm_of_a,
+                             const Solver<T>& solve_adjoint = {});
 
 }  // namespace ferryblas::lapack

@@ -78,6 +78,13 @@ class Part:
     stored: np.ndarray
 
 
+@dataclass
+class Address:
+    """Of a function that is an argument."""
+
+    value: int
+
+
 def half(a, uplo, diag="N"):
     lower = np.tri(*a.shape, k=-(diag == "U"), dtype=bool)
     return Part(a, lower if uplo == "L" else lower.T)
@@ -186,6 +193,8 @@ class Lapack:
                 by_reference(ord(argument.lower() if is_lower else argument), np.uint8)
             elif isinstance(argument, float | np.floating):
                 by_reference(argument, self.real)
+            elif isinstance(argument, Address):
+                passed.append(argument.value)
             elif argument is None:
                 passed.append(0)
             else:

@@ -17,12 +17,14 @@ class Suite:
     """One input for one of Netlib's testers."""
 
     program: str  # without the letter of its type
-    write_input: Callable[[str, list[int]], str]  # for a type's letter, and the sizes
+    # For a type's letter, and the sizes. Or the name of a file of the testers, after that letter.
+    write_input: Callable[[str, list[int]], str] | str
     verdicts: int = 1  # how many times it must say that all tests passed the threshold
     routines: str = ""  # that must reach the device, if not just those of the family
     sizes: tuple[int, ...] = (0, 1, 2, 5, 20)
     types: str = "zcds"  # with those sizes; all types run with others
     has_error_exits: bool = True
+    needs_host: bool = False  # for a part of the work, but never for a whole call
 
 
 @dataclass

@@ -35,6 +35,10 @@ void dgels_(Letter, Int, Int, Int, double*, Int, double*, Int, double*, Int, int
 void dsyev_(Letter, Letter, Int, double*, Int, double*, double*, Int, int*);
 void dsysv_(Letter, Int, Int, double*, Int, int*, double*, Int, double*, Int, int*);
 void dgeqp3_(Int, Int, double*, Int, int*, double*, double*, Int, int*);
+void dtrsyl_(Letter, Letter, Int, Int, Int, double*, Int, const double*, Int, double*, Int, double*,
+             int*);
+void dgeev_(Letter, Letter, Int, double*, Int, double*, double*, double*, Int, double*, Int,
+            double*, Int, int*);
 }
 
 namespace guest {
@@ -87,6 +91,17 @@ struct System {
     }
     if (const int length = 4 * n; routine == "dgeqp3") {
       dgeqp3_(&n, &n, x, &n, integers.data(), b.data(), work.data(), &length, &info);
+    }
+    if (routine == "dtrsyl") {
+      const int order = 2;  // so that the matrix is a quasi-triangle
+      dtrsyl_("N", "N", &one, &order, &one, x, &n, &norm, &one, b.data(), &n, work.data(), &info);
+    }
+    if (const int length = 4 * n, order = 12; routine == "dgeev") {
+      Numbers imaginary(n);
+      dgeev_("N", "N", &order, x, &n, b.data(), imaginary.data(), x, &n, x, &n, work.data(),
+             &length, &info);
+      std::ranges::sort(b);
+      std::ranges::fill(a, 0);
     }
     EXPECT(info == 0);
     return std::nullopt;
@@ -164,9 +179,9 @@ void fail_calls_of(const std::string& routine) {
 }
 
 SCENARIO(faults_leave_the_arrays_whole_for_the_host) {
-  for (const char* routine :
-       {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs", "dposv", "dpotri",
-        "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev", "dgels", "dsysv", "dgeqp3"}) {
+  for (const char* routine : {"dgetrf", "dgetrs", "dgesv", "dgetri", "dgecon", "dpotrf", "dpotrs",
+                              "dposv", "dpotri", "dpocon", "dtrtrs", "dtrtri", "dtrcon", "dsyev",
+                              "dgels", "dsysv", "dgeqp3", "dtrsyl", "dgeev"}) {
     fail_calls_of(routine);
   }
 }

@@ -87,3 +87,14 @@ printf("%g ", eig([5 2; 2 5]))"""
     assert result.stdout == "1 2 1 2 1 2 2 0 1 2 5 -2 -2 4 -4 4 2 -1 3 7 "
     routines = "dgetrf dgetrs dgecon dgetri dpotrf dpotrs dpocon dpotri dtrtrs dtrcon dsyev"
     assert_reached_kernels(result.stderr, routines)
+
+
+def test_general_eigenproblems_in_r_and_octave():
+    code = "cat(eigen(matrix(c(1, 4, 2, 3), 2))$values)"
+    result = on_device("Rscript", "--vanilla", "-e", code)
+    assert result.stdout == "5 -1"
+    assert_reached_kernels(result.stderr, "dgeev")
+    code = 'a = [1 2; 4 3]; printf("%g ", eig(a), diag(schur(a)), sqrtm([7 10; 15 22]) ^ 2)'
+    result = on_device("octave-cli", "--norc", "--no-history", "--eval", code)
+    assert result.stdout == "-1 5 -1 5 7 15 10 22 "
+    assert_reached_kernels(result.stderr, "dgeevx dgeesx")

@@ -53,14 +53,18 @@ def run(name, letter, options):
         "LD_PRELOAD": f"{blas} {options.library}",  # in this order, the BLAS is not ours
         "LD_LIBRARY_PATH": ":".join(map(str, folders)),
         "FERRYBLAS_MODE": "device",
-        "FERRYBLAS_HOST_BLAS": "none",
+        "FERRYBLAS_HOST_BLAS": "" if suite.needs_host else "none",
         "FERRYBLAS_ON_ERROR": "throw",
         "FERRYBLAS_LOG": "summary",
         "OPENBLAS_NUM_THREADS": "1",
     }
+    if isinstance(suite.write_input, str):
+        text = (options.testers / (letter + suite.write_input)).read_text()
+    else:
+        text = suite.write_input(letter, options.sizes or list(suite.sizes))
     result = subprocess.run(
         [options.testers / (suite.program + letter)],
-        input=suite.write_input(letter, options.sizes or list(suite.sizes)),
+        input=text,
         env=os.environ | env,
         capture_output=True,
         text=True,

@@ -5,7 +5,7 @@ import functools
 import os
 
 import numpy as np
-from binding import LIBC, Lapack, Part
+from binding import LIBC, Address, Lapack, Part
 from native import OPENBLAS, REFERENCE, SYSTEM
 
 NETLIB_LAPACK = os.environ.get("NETLIB_LAPACK", SYSTEM / "lapack/liblapack.so.3")
@@ -45,12 +45,14 @@ class Yardstick(Lapack):
                 passed.append(np.array(value, order="F"))
                 outputs += [(value, passed[-1])] * value.flags.writeable
                 passed += [np.array(max(len(value), 1), self.integer)] * (value.ndim == 2)
+            elif isinstance(value, Address):
+                passed.append(value)
             elif isinstance(value, str):
                 passed.append(np.array(ord(value), np.uint8))
             else:
                 is_real = isinstance(value, float | np.floating)
                 passed.append(np.array(value, self.real if is_real else self.integer))
-        words = [array.ctypes.data for array in passed]
+        words = [x.value if isinstance(x, Address) else x.ctypes.data for x in passed]
         words += [1 for argument in arguments if isinstance(argument, str)]
         self.library[f"{self.letter}{stem}_"](*map(ctypes.c_void_p, words))
         for array, result in outputs:

@@ -4,13 +4,6 @@
 #define FOR_BATCH(k, i, first) \
   _Pragma("unroll") for (int k = 0, i = first; k < BATCH; k++, i += GROUP)
 
-// Brings the squares of elements at either end of the range well inside it.
-#if DOUBLE
-#define RESCUE 0x1p600
-#else
-#define RESCUE 0x1p100f
-#endif
-
 // Applies I - tau v v^H to c. Both have `length` rows, and one more before them, where v is 1.
 void reflect(global const Scalar* v, Scalar tau, global Scalar* c, int length, local Scalar* tree) {
   const int id = get_local_id(0);

@@ -26,3 +26,10 @@ Reflector reflector(Scalar alpha, Real norm_of_tail) {
 #else
 #define LEAST_SQUARES_SUM (FLT_MIN / FLT_EPSILON)
 #endif
+
+// Brings the squares of elements at either end of the range well inside it.
+#if DOUBLE
+#define RESCUE 0x1p600
+#else
+#define RESCUE 0x1p100f
+#endif
