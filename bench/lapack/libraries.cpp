@@ -37,6 +37,7 @@ struct Workspace {
       reals = (parts(c.type) - 1) * c.rank() * (3 * c.rank() + 2 * std::max(c.m, c.n) + 7);
       integers = 8 * c.rank();
     }
+    if (c.routine == Routine::geev) reals = 2 * c.n;
     arrays = {std::make_shared<Array>(lengths[0] * size_of(c.type)),
               std::make_shared<Array>(reals * size_of(c.type) / parts(c.type)),
               std::make_shared<Array>(integers * Index{sizeof(int)})};
@@ -89,6 +90,12 @@ double run_lapack(void* routine, const Problem& p, const Workspace& space) {
       return is_real ? call("V", "L", &n, a, &n, p.values.data, work, &lwork, iwork, &liwork)
                      : call("V", "L", &n, a, &n, p.values.data, work, &lwork, rwork, &lrwork, iwork,
                             &liwork);
+    case Routine::geev:
+      return is_real ? call("N", "V", &n, a, &n, p.values.data,
+                            p.values.as<char>() + p.values.bytes / 2, p.vt.data, &one, p.u.data, &n,
+                            work, &lwork)
+                     : call("N", "V", &n, a, &n, p.values.data, p.vt.data, &one, p.u.data, &n, work,
+                            &lwork, rwork);
     default: return with_scratch("S", &m, &n, a, &m, p.values.data, p.u.data, &m, p.vt.data, &rank);
   }
 }
@@ -156,7 +163,7 @@ class Cusolver {
         /*is_query=*/false);
     cuda().run("cudaDeviceSynchronize");
     const double resident = now() - uploaded;
-    for (std::size_t i = p_.routine == Routine::gesdd ? 1 : 0; i < host_.size(); ++i) {
+    for (std::size_t i = p_.has_u() ? 1 : 0; i < host_.size(); ++i) {
       cuda().copy(host_[i]->data, device_[i].get(), host_[i]->bytes);
     }
     for_each_large([](const Array& a) { cuda().run("cudaHostUnregister", a.data); });
@@ -177,6 +184,7 @@ class Cusolver {
   template <class Use>
   void with_operands(const Use& use, bool is_query) const {
     constexpr int lower = 0;
+    constexpr int without_vectors = 0;
     constexpr int with_vectors = 1;
     constexpr int economy = 1;
     const int real = is_double(p_.type) ? 1 : 0;  // as cudaDataType numbers them
@@ -193,6 +201,9 @@ class Cusolver {
       case Routine::geqrf: return use("cusolverDnXgeqrf", m, n, type, a, m, type, values, type);
       case Routine::syevd:
         return use("cusolverDnXsyevd", with_vectors, lower, n, type, a, n, real, values, type);
+      case Routine::geev:
+        return use("cusolverDnXgeev", without_vectors, with_vectors, n, type, a, n, type, values,
+                   type, device_[2].get(), n, type, device_[1].get(), n, type);
       default:
         return use("cusolverDnXgesvdp", with_vectors, economy, m, n, type, a, m, real, values, type,
                    device_[1].get(), m, type, device_[2].get(), n, type);
@@ -242,6 +253,7 @@ Call lapack_call(const Library& lapack, Problem& problem) {
 
 Call cusolver_call(Problem& problem) {
   if (problem.routine == Routine::gelsd) return nullptr;
+  if (problem.routine == Routine::geev && !cuda().solver.has("cusolverDnXgeev")) return nullptr;
   problem.has_cusolver_formats = true;
   return Cusolver(problem);
 }

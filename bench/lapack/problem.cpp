@@ -199,6 +199,20 @@ double error_of_eigenvectors(const Problem& p, const Vector& x, const Vector& ax
          loss_of_orthogonality(p.type, v);
 }
 
+// A V x against V D x, where a real matrix's D has a block for each pair.
+double error_of_right_vectors(const Problem& p, const Vector& x) {
+  Vector values(2 * p.n);
+  load(p.type, p.values, 0, values);
+  Vector dx(p.n);
+  for (Index i = 0; i < p.n; ++i) {
+    dx[i] = values[i] * x[i];
+    if (const double part = values[p.n + i].real(); part != 0)
+      dx[i] += part * x.at(part > 0 ? i + 1 : i - 1);
+  }
+  const Operand v = stored(p.type, p.u, p.n, p.n, p.n);
+  return distance(product(v, dx), product(input_of(p), product(v, x)));
+}
+
 double error_of_svd(const Problem& p, const Vector& x, const Vector& ax) {
   const Operand u = stored(p.type, p.u, p.m, p.rank(), p.m);
   const Operand v = p.has_cusolver_formats ? stored(p.type, p.vt, p.n, p.rank(), p.n)
@@ -239,9 +253,9 @@ Problem::Problem(const Case& c)
     : Case(c),
       a(m * n * size_of(type)),
       b(bytes_if(c, Routine::gelsd, std::max(m, n))),
-      values(rank() * size_of(type)),
+      values(rank() * size_of(type) * (routine == Routine::geev ? 2 : 1)),
       pivots(routine == Routine::getrf ? rank() * Index{sizeof(Index)} : 0),
-      u(bytes_if(c, Routine::gesdd, m * rank())),
+      u(has_u() ? m * rank() * size_of(type) : 0),
       vt(bytes_if(c, Routine::gesdd, rank() * n)) {}
 
 void Problem::restore() const {
@@ -268,6 +282,7 @@ double Problem::error() const {
     case Routine::geqrf: return distance(through_qr(*this, x), ax);
     case Routine::gelsd: return error_of_least_squares(*this);
     case Routine::syevd: return error_of_eigenvectors(*this, x, ax);
+    case Routine::geev: return error_of_right_vectors(*this, x);
     default: return error_of_svd(*this, x, ax);
   }
 }

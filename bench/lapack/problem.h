@@ -7,8 +7,9 @@
 
 namespace ferryblas::bench {
 
-enum class Routine { getrf, potrf, geqrf, gelsd, syevd, gesdd };
-inline constexpr std::array routine_names{"getrf", "potrf", "geqrf", "gelsd", "syevd", "gesdd"};
+enum class Routine { getrf, potrf, geqrf, gelsd, syevd, gesdd, geev };
+inline constexpr std::array routine_names{"getrf", "potrf", "geqrf", "gelsd",
+                                          "syevd", "gesdd", "geev"};
 
 struct Case {
   Routine routine;
@@ -18,6 +19,7 @@ struct Case {
 
   Index rank() const { return std::min(m, n); }
   bool is_hermitian() const { return routine == Routine::potrf || routine == Routine::syevd; }
+  bool has_u() const { return routine == Routine::gesdd || routine == Routine::geev; }
 };
 
 // Zeroed memory on huge pages, all of them present.
@@ -53,9 +55,9 @@ struct Problem : Case {
 
   Array a;
   Array b;       // gelsd's one right-hand side
-  Array values;  // tau, eigenvalues or singular values
+  Array values;  // tau, singular values, or eigenvalues and then any imaginary parts
   Array pivots;
-  Array u;
+  Array u;  // or right eigenvectors
   Array vt;
 
   // cuSOLVER's pivots have 64 bits, and it gives V for V^H.
