@@ -40,8 +40,8 @@ endif()
 
 # Each folder that has a CMakeLists.txt, lowest layer first.
 set(folders src/core src/process src/stats src/device src/tuning src/runtime src/resident
-            src/stream src/lapack src/host src/interpose src/fallback src/route src/netlib src/api
-            src/cli python packaging)
+            src/stream src/lapack src/host src/interpose src/fallback src/route src/netlib src/numpy
+            src/api src/cli python packaging)
 if(BUILD_TESTING)
   list(APPEND folders tests bench)
 endif()

@@ -15,6 +15,7 @@ endfunction()
 
 add_blas(ferryblas libferryblas.map)
 target_sources(ferryblas PRIVATE $<TARGET_OBJECTS:ferryblas_netlib_lapack> on_load.cpp python.cpp)
+target_link_libraries(ferryblas PRIVATE ferryblas_numpy)
 set_source_files_properties(python.cpp PROPERTIES
                             COMPILE_DEFINITIONS FERRYBLAS_VERSION="${PROJECT_VERSION}")
 add_blas(ferryblas_blas libblas.map)

@@ -12,6 +12,7 @@
 #include "device/opening.h"
 #include "interpose/services.h"
 #include "interpose/slots.h"
+#include "numpy/install.h"
 #include "process/image.h"
 #include "process/untouched.h"
 #include "route/cold_start.h"
@@ -73,6 +74,12 @@ void enable() {
   const std::string ours = Image::holding(reinterpret_cast<void*>(enable))->path();
   const std::string watcher = ours.substr(0, ours.rfind('/') + 1) + "ferryblas/libwatcher.so";
   if (dlopen(watcher.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr) throw Error(dlerror());
+  numpy::switch_loops(true);
+}
+
+void disable() {
+  interpose::pass_all_calls_on(true);
+  numpy::switch_loops(false);
 }
 
 // NAME=VALUE
@@ -84,7 +91,7 @@ void set(std::string_view assignment) {
 
 void obey(std::string_view request, Receiver receiver) {
   if (request == "enable") return enable();
-  if (request == "disable") return interpose::pass_all_calls_on(true);
+  if (request == "disable") return disable();
   if (request == "prepare s") return route::prepare_device(Type::s);
   if (request == "prepare d") return route::prepare_device(Type::d);
   if (request.starts_with("set ")) return set(request.substr(4));
@@ -119,6 +126,7 @@ extern "C" int ferryblas_python_request(const char* request, Receiver receiver) 
 // For watcher.c.
 extern "C" void ferryblas_python_note_load(const void* starting) {
   interpose::take_over_new_slots(starting);
+  numpy::note_load(starting);
 }
 
 #pragma GCC visibility pop

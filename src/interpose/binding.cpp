@@ -7,6 +7,7 @@
 #include "host/abi.h"
 #include "host/installed.h"
 #include "interpose/services.h"
+#include "interpose/slots.h"
 #include "process/fork.h"
 #include "process/image.h"
 #include "process/untouched.h"
@@ -29,18 +30,6 @@ class Probing {
 
 bool is_cblas(const Binding& binding) {
   return std::string_view(binding.name()).find("cblas_") <= 6;
-}
-
-// "zdotc" for any of its symbols.
-std::string routine_of(const Binding& binding) {
-  std::string_view name = binding.name();
-  for (const std::string_view prefix : {"scipy_", "cblas_"}) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  }
-  for (const std::string_view suffix : {"64_", "_sub", "_"}) {
-    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
-  }
-  return std::string(name);
 }
 
 void* find_next(const Binding& binding) {
@@ -142,6 +131,17 @@ void bind_lapack(Binding& binding) {
 }
 
 }  // namespace
+
+std::string routine_of(const Binding& binding) {
+  std::string_view name = binding.name();
+  for (const std::string_view prefix : {"scipy_", "cblas_"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  for (const std::string_view suffix : {"64_", "_sub", "_"}) {
+    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  return std::string(name);
+}
 
 void* Binding::choose_target(void* ours) {
   const ErrnoGuard errno_guard;

@@ -245,6 +245,26 @@ void take_over_new_slots(const void* starting) {
   });
 }
 
+Binding* binding_of(const void* caller, std::string_view routine) {
+  Binding* found = nullptr;
+  Image::for_each([&](const Image& image) {
+    if (!image.holds(caller)) return;
+    for (Binding& binding : ferryblas_bindings) {
+      if (binding.target == nullptr) break;  // the rest are not in use
+      const bool is_live = image.holds(binding.caller) &&
+                           *static_cast<void* const*>(binding.caller) == thunk_of(binding);
+      if (is_live && routine_of(binding) == routine) found = &binding;
+    }
+  });
+  return found;
+}
+
+// Only a call can have the loader bind a lazy slot.
+bool leads_to_us(Binding& binding) {
+  if (binding.target == ferryblas_first_call && binding.binder == nullptr) choose_jump(binding);
+  return binding.target == ferryblas_enter_wrapper;
+}
+
 Jump ferryblas_jump_for_binding(Binding* binding) {
   void* binder = binding->binder;
   return binder != nullptr ? send_to_loader(*binding, binder) : choose_jump(*binding);

@@ -4,6 +4,7 @@
 
 #include "lapack/arguments.h"
 #include "lapack/device_matrices.h"
+#include "runtime/fresh_pages.h"
 
 namespace ferryblas::lapack {
 
@@ -24,8 +25,16 @@ auto on_device(Work work) {
   }
 }
 
+// The blocks of columns in which the device turns a matrix: sixteenths, but no less than a
+// transfer.
+template <class T>
+std::vector<Range> pieces_to_turn(const Job& job, const Matrix<T>& host) {
+  const Index in_a_transfer = job.chunk_bytes() / (host.rows * Index{sizeof(T)});
+  return pieces(host.cols, std::max(ceil_div(host.cols, 16), in_a_transfer));
+}
+
 // Sets the elements of `to` that `host` stores to the values that `host` stands for. Either may lie
-// in any order. If they differ, the device turns the matrix, a sixteenth of it at a time.
+// in any order. If they differ, the device turns the matrix.
 template <class T>
 void upload(Job& job, const Matrix<T>& host, const Resident<std::remove_const_t<T>>& to) {
   if (host.empty()) return;
@@ -40,11 +49,38 @@ void upload(Job& job, const Matrix<T>& host, const Resident<std::remove_const_t<
       host.structure != Structure::hermitian) {
     return job.upload(host, target);
   }
-  const Index width =
-      std::max(ceil_div(host.cols, 16), job.chunk_bytes() / (host.rows * Index{sizeof(T)}));
-  for (const Range cols : pieces(host.cols, width)) {
+  for (const Range cols : pieces_to_turn(job, host)) {
     copy(job, job.upload(host.col_block(cols)), target.col_block(cols));
   }
+}
+
+// The same into a new, column-major matrix.
+template <class T>
+auto upload_by_columns(Job& job, const Matrix<T>& host) {
+  auto a = job.allocate<std::remove_const_t<T>>(host.rows, host.cols);
+  upload(job, host, a);
+  return a;
+}
+
+// Sets all of `host` to the values that `from` stands for. Either may lie in any order.
+template <class T>
+void download(Job& job, const Resident<T>& from, const Matrix<T>& host) {
+  if (host.empty()) return;
+  if (!host.is_column_major() && host.transposed().is_column_major()) {
+    return download(job, from.transposed(), host.transposed());
+  }
+  if (from.is_dense() && from.row_stride == 1) return job.download(from, host);
+  for (const Range cols : pieces_to_turn(job, host)) {
+    const auto piece = job.allocate<T>(host.rows, cols.size());
+    copy(job, from.col_block(cols), piece);
+    job.download(piece, host.col_block(cols));
+  }
+}
+
+// Gives fresh results their pages, on all copy threads. It must come before the job's first step.
+template <class... T>
+void fault_in(Job& job, const Matrix<T>&... results) {
+  (runtime::fault_in(job.scheduler(), results), ...);
 }
 
 template <class T>

@@ -8,6 +8,7 @@
 #include "process/cores.h"
 #include "process/idle_spin.h"
 #include "process/untouched.h"
+#include "route/loop.h"
 #include "route/plan.h"
 #include "route/shortcut.h"
 #include "stats/clock.h"
@@ -152,13 +153,21 @@ bool take_shortcut(const Call& call, Shape shape, Index operations, Task on_host
 
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
+  if (RoutedAlready::covers(call)) return on_host();
   if (!take_shortcut(call, shape, cost_of(operation).operations, on_host))
     route_operation(call, shape, operation, on_host);
 }
 
 void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device) {
+  if (RoutedAlready::covers(call)) return on_host();
   if (cost.solver->has_free_results || !take_shortcut(call, shape, cost.operations, on_host))
     take_better_way(call, shape, cost, on_host, on_device, on_host);
+}
+
+void route_loop(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
+                Task finish) {
+  if (cost.solver->has_free_results || !take_shortcut(call, shape, cost.operations, on_host))
+    take_better_way(call, shape, cost, on_host, on_device, finish, /*has_leftovers=*/true);
 }
 
 #define INSTANTIATE(T)                                                 \

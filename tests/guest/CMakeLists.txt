@@ -39,7 +39,7 @@ add_pytest(guest_unharmed FILE test_unharmed.py)
 add_library(guest_programs OBJECT EXCLUDE_FROM_ALL programs/catch.cpp programs/interrupted.c)
 
 # The scenarios, the shim and the library as one program, which its test builds. The scenarios call
-# no LAPACK, so that layer is linked as it is.
+# no LAPACK and no NumPy, so those layers are linked as they are.
 function(add_sanitized_test name sanitizers)
   set(program test_guest_${name})
   set(patterns core process stats device tuning runtime resident stream host interpose fallback route
@@ -50,7 +50,7 @@ function(add_sanitized_test name sanitizers)
   set(kernels ${PROJECT_BINARY_DIR}/src/device/kernel_source.cpp)
   set_source_files_properties(${kernels} PROPERTIES GENERATED ON)
   add_executable(${program} EXCLUDE_FROM_ALL ${scenarios} ${sources} ${kernels})
-  add_dependencies(${program} ferryblas_device ferryblas_lapack)
+  add_dependencies(${program} ferryblas_device ferryblas_lapack ferryblas_numpy)
   # A folder compiles faster as one file, since its sources instantiate the same templates.
   foreach(source IN LISTS scenarios sources)
     cmake_path(GET source PARENT_PATH folder)
@@ -66,7 +66,8 @@ function(add_sanitized_test name sanitizers)
   target_precompile_headers(${program} PRIVATE <algorithm> <atomic> <chrono> <complex> <filesystem>
                             <functional> <map> <mutex> <span> <thread> <variant> <vector>)
   target_link_options(${program} PRIVATE -fsanitize=${sanitizers})
-  target_link_libraries(${program} PRIVATE guest_support $<TARGET_FILE:ferryblas_lapack>
+  target_link_libraries(${program} PRIVATE guest_support $<TARGET_FILE:ferryblas_numpy>
+                                           $<TARGET_FILE:ferryblas_lapack>
                                            OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 
   add_command_test(guest_${name}_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}

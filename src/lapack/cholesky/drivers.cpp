@@ -63,6 +63,20 @@ Index posv(const Matrix<T>& half, const Matrix<T>& b) {
   });
 }
 
+template <class T>
+bool cholesky(const Matrix<const T>& half, const Matrix<T>& factor) {
+  return on_device<T>([&](Job& job) {
+    fault_in(job, factor);
+    const auto a = job.upload(half);
+    const Resident<T> l = lower_half(a);
+    const Index info = potrf(job, l);
+    const Range reached{0, info == 0 ? l.cols : info};
+    decline_unless_finite(job, l.block(reached, reached));
+    if (info == 0) download(job, a, factor);
+    return info == 0;
+  });
+}
+
 // inverse(A) = X' X, where X = inverse(L)
 template <class T>
 Index potri(const Matrix<T>& half) {
@@ -90,11 +104,12 @@ Real<T> pocon(const Matrix<const T>& half, Real<T> norm_of_a) {
   });
 }
 
-#define INSTANTIATE(T)                                           \
-  template Index potrf(const Matrix<T>&);                        \
-  template void potrs(const Matrix<const T>&, const Matrix<T>&); \
-  template Index posv(const Matrix<T>&, const Matrix<T>&);       \
-  template Index potri(const Matrix<T>&);                        \
+#define INSTANTIATE(T)                                              \
+  template Index potrf(const Matrix<T>&);                           \
+  template void potrs(const Matrix<const T>&, const Matrix<T>&);    \
+  template Index posv(const Matrix<T>&, const Matrix<T>&);          \
+  template bool cholesky(const Matrix<const T>&, const Matrix<T>&); \
+  template Index potri(const Matrix<T>&);                           \
   template Real<T> pocon(const Matrix<const T>&, Real<T>);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

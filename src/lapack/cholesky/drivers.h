@@ -18,4 +18,9 @@ Index potri(const Matrix<T>& half);
 template <class T>
 Real<T> pocon(const Matrix<const T>& half, Real<T> norm_of_a);
 
+// Sets all of `factor` to the triangle that potrf would leave, and zeros. The views may have any
+// strides. False if the matrix is not positive definite, and `factor` is then left alone.
+template <class T>
+bool cholesky(const Matrix<const T>& half, const Matrix<T>& factor);
+
 }  // namespace ferryblas::lapack

@@ -20,14 +20,6 @@ struct Eigenpairs {
   DeviceMatrix<T> vectors;
 };
 
-// Into the same triangle of a square.
-template <class T>
-DeviceMatrix<T> upload_half(Job& job, const Matrix<const T>& half) {
-  auto a = job.allocate<T>(half.rows, half.cols);
-  job.upload(half, with_band<T>(a, half.band));
-  return a;
-}
-
 // Sets the lower triangle to the upper one with its last row and column first.
 template <class T>
 void reverse_into_lower(Job& job, const Resident<T>& a) {
@@ -119,7 +111,7 @@ std::optional<Eigenpairs<T>> eigenpairs(Job& job, const Resident<T>& half,
 template <class T>
 void download_vectors(Job& job, const Eigenpairs<T>& pairs, const Matrix<T>& vectors) {
   if (pairs.vectors.empty()) return;
-  job.download(pairs.vectors, vectors.col_block(pairs.vectors.all_cols()));
+  download(job, pairs.vectors, vectors.col_block(pairs.vectors.all_cols()));
 }
 
 // For callers who do not look at info.
@@ -150,7 +142,8 @@ template <class T>
 Index heev(const Matrix<const T>& half, const Subset<Real<T>>& wanted, Index& found,
            Real<T>* values, const Matrix<T>& vectors, Method method) {
   return on_device<T>([&](Job& job) -> Index {
-    const auto a = upload_half(job, half);
+    if (method == Method::divide_and_conquer) fault_in(job, vectors);  // others may fill few
+    const auto a = upload_by_columns(job, half);
     const auto pairs =
         eigenpairs(job, with_band<T>(a, half.band), wanted, !vectors.empty(), method);
     found = pairs ? std::ssize(pairs->values) : 0;
@@ -167,7 +160,7 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
            Method method) {
   return on_device<T>([&](Job& job) -> Index {
     const Index n = half_of_a.rows;
-    const auto b = upload_half<T>(job, half_of_b);
+    const auto b = upload_by_columns(job, half_of_b);
     const Resident<T> l = lower(b), factor = with_band<T>(b, half_of_b.band);
     if (!factor.is_lower()) copy(job, hermitian(factor), strictly_lower(b));
     const bool is_finite = decline_unless_finite(largest(job, hermitian(l)));
@@ -176,7 +169,7 @@ Index hegv(Pencil pencil, const Matrix<const T>& half_of_a, const Matrix<T>& hal
 
     std::optional<Eigenpairs<T>> pairs;
     if (failed_pivot == 0 && is_finite) {
-      const auto a = upload_half(job, half_of_a);
+      const auto a = upload_by_columns(job, half_of_a);
       const Resident<T> half = with_band<T>(a, half_of_a.band);
       hegst(job, pencil, half, l);
       pairs = eigenpairs(job, half, wanted, !vectors.empty(), method);

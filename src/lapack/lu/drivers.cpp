@@ -83,12 +83,53 @@ Real<T> gecon(Norm norm, const Matrix<const T>& lu, Real<T> norm_of_a, T* near_n
   });
 }
 
-#define INSTANTIATE(T)                                                         \
-  template Index getrf(const Matrix<T>&, Integers);                            \
-  template void getrs(Op, const Matrix<const T>&, Integers, const Matrix<T>&); \
-  template Index gesv(const Matrix<T>&, Integers, const Matrix<T>&);           \
-  template Index getri(const Matrix<T>&, Integers);                            \
-  template Real<T> gecon(Norm, const Matrix<const T>&, Real<T>, T*);
+template <class T>
+bool solve(const Matrix<const T>& a, const Matrix<const T>& b, const Matrix<T>& host_x) {
+  return on_device<T>([&](Job& job) {
+    fault_in(job, host_x);
+    const auto x = b.empty() ? identity<T>(job, a.rows) : job.allocate<T>(b.rows, b.cols);
+    const auto rows = job.allocate<std::int32_t>(a.rows);
+    const auto lu = upload_by_columns(job, a);
+    upload(job, b, x);
+    getrf(job, lu, rows);
+    const bool is_regular = first_bad(job, lu, [](T pivot) { return pivot == T{0}; }) == 0;
+    if (is_regular) getrs(job, Op::none, lu, rows, x);
+    decline_unless_finite(job, lu, x);
+    if (is_regular) download(job, x, host_x);
+    return is_regular;
+  });
+}
+
+template <class T>
+Determinant<T> determinant(const Matrix<const T>& a) {
+  return on_device<T>([&](Job& job) -> Determinant<T> {
+    const auto rows = job.allocate<std::int32_t>(a.rows);
+    const auto diagonal = job.allocate<T>(a.rows);
+    const auto lu = upload_by_columns(job, a);
+    getrf(job, lu, rows);
+    copy(job, diagonal_of(lu), diagonal);
+    decline_unless_finite(job, lu);
+    const std::vector<std::int32_t> chosen = job.read(rows);
+    Determinant<T> product{1, 0};
+    for (Index i = 0; const T pivot : job.read(diagonal)) {
+      const Real<T> size = std::abs(pivot);
+      if (size == 0) return {0, -std::numeric_limits<Real<T>>::infinity()};
+      product.sign = times(chosen[i] == i ? product.sign : -product.sign, pivot / size);
+      product.log += std::log(size);
+      ++i;
+    }
+    return product;
+  });
+}
+
+#define INSTANTIATE(T)                                                                   \
+  template Index getrf(const Matrix<T>&, Integers);                                      \
+  template void getrs(Op, const Matrix<const T>&, Integers, const Matrix<T>&);           \
+  template Index gesv(const Matrix<T>&, Integers, const Matrix<T>&);                     \
+  template Index getri(const Matrix<T>&, Integers);                                      \
+  template Real<T> gecon(Norm, const Matrix<const T>&, Real<T>, T*);                     \
+  template bool solve(const Matrix<const T>&, const Matrix<const T>&, const Matrix<T>&); \
+  template Determinant<T> determinant(const Matrix<const T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

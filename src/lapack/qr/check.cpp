@@ -12,7 +12,7 @@ double qr_error(Index order) {
   const Dense former = dense(a);
   geqrf<T>(a, tau);
   const Dense r = dense(a.part(upper_triangle).row_block({0, cols}));
-  orgqr<T>(a, tau);
+  orgqr<T>(a, tau, a);
   return orthogonal_error(dense(a), r, former);
 }
 

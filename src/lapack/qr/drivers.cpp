@@ -10,25 +10,28 @@ namespace ferryblas::lapack {
 template <class T>
 void geqrf(const Matrix<T>& host_a, const Matrix<T>& host_tau) {
   on_device<T>([&](Job& job) {
-    const auto a = job.upload(host_a), tau = job.allocate_like(host_tau);
+    const auto a = upload_by_columns(job, host_a), tau = job.allocate<T>(host_tau.rows);
     const int shift = bring_within(job, safe_exponent<T>, a);
     geqrf(job, a, tau);
     shift_exponents(job, -shift, upper(a));
     deliver(job, [&] {
-      job.download(a, host_a);
-      job.download(tau, host_tau);
+      download(job, a, host_a);
+      download(job, tau, host_tau);
     });
   });
 }
 
 template <class T>
-void orgqr(const Matrix<T>& host_a, const Matrix<const T>& host_tau) {
+void orgqr(const Matrix<const T>& host_v, const Matrix<const T>& host_tau,
+           const Matrix<T>& host_q) {
   on_device<T>([&](Job& job) {
-    const auto v = job.upload(strictly_lower(host_a.col_block(host_tau.all_rows())));
-    const auto tau = job.upload(host_tau), q = job.allocate_like(host_a);
-    form_q(job, v, tau, q);
-    decline_unless_finite(job, v, tau);
-    deliver(job, [&] { job.download(q, host_a); });
+    fault_in(job, host_q);
+    const auto v = upload_by_columns(job, strictly_lower(host_v.col_block(host_tau.all_rows())));
+    const auto tau = upload_by_columns(job, host_tau);
+    const auto q = job.allocate<T>(host_q.rows, host_q.cols);
+    form_q(job, strictly_lower(v), tau, q);
+    decline_unless_finite(job, strictly_lower(v), tau);
+    deliver(job, [&] { download(job, q, host_q); });
   });
 }
 
@@ -98,11 +101,11 @@ Index gels(bool is_adjoint, const Matrix<T>& host_a, const Matrix<T>& host_b) {
   });
 }
 
-#define INSTANTIATE(T)                                                            \
-  template void geqrf(const Matrix<T>&, const Matrix<T>&);                        \
-  template void orgqr(const Matrix<T>&, const Matrix<const T>&);                  \
-  template void ormqr(bool, bool, const Matrix<const T>&, const Matrix<const T>&, \
-                      const Matrix<T>&);                                          \
+#define INSTANTIATE(T)                                                                   \
+  template void geqrf(const Matrix<T>&, const Matrix<T>&);                               \
+  template void orgqr(const Matrix<const T>&, const Matrix<const T>&, const Matrix<T>&); \
+  template void ormqr(bool, bool, const Matrix<const T>&, const Matrix<const T>&,        \
+                      const Matrix<T>&);                                                 \
   template Index gels(bool, const Matrix<T>&, const Matrix<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

@@ -1,5 +1,6 @@
 // LAPACK's QR and least squares on host arrays, computed on the device. Each is safe from any
-// thread. Matrices are column-major, and vectors are columns.
+// thread. Vectors are columns. geqrf and orgqr take any strides, and the others column-major
+// matrices.
 #pragma once
 
 #include "lapack/arguments.h"
@@ -9,9 +10,9 @@ namespace ferryblas::lapack {
 template <class T>
 void geqrf(const Matrix<T>& a, const Matrix<T>& tau);
 
-// tau may be empty.
+// tau may be empty, and q may take the place of the reflectors v.
 template <class T>
-void orgqr(const Matrix<T>& a, const Matrix<const T>& tau);
+void orgqr(const Matrix<const T>& v, const Matrix<const T>& tau, const Matrix<T>& q);
 
 // c = op(Q) c. From the right, transpose c and op.
 template <class T>

@@ -30,7 +30,7 @@ double least_squares_error(Index order) {
   const Array<Real<T>> values(cols, 1);
   const Dense right = adjoint(dense(a)) * dense(b);
   Index rank = 0;
-  gelsd<T>(a, b, -1, values, rank);
+  gelsd<T>(a, b, b.row_block({0, cols}), b.row_block({cols, order}), -1, values, rank);
   return error(adjoint(dense(a)) * (dense(a) * dense(b.row_block({0, cols}))), right);
 }
 

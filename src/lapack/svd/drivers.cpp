@@ -41,14 +41,17 @@ Index apply_pseudoinverse(Job& job, const Resident<T>& a, Real<T> rcond, const R
 }  // namespace
 
 template <class T>
-Elements gelsd(const Matrix<const T>& host_a, const Matrix<T>& host_b, Real<T> rcond,
+Elements gelsd(const Matrix<const T>& host_a, const Matrix<const T>& host_b,
+               const Matrix<T>& host_x, const Matrix<T>& residual, Real<T> rcond,
                const Matrix<Real<T>>& host_s, Index& rank) {
   if (!(0.0 < rcond && rcond < 1.0)) rcond = std::numeric_limits<Real<T>>::epsilon() / 2;
   return on_device<T>([&](Job& job) {
     const Range rows = host_a.all_rows(), cols = host_a.all_cols();
-    const auto a = job.upload(host_a), b = job.allocate_like(host_b);
-    const auto s = job.allocate_like(host_s);
-    job.upload(host_b.row_block(rows), b.row_block(rows));
+    fault_in(job, host_x);
+    const auto a = upload_by_columns(job, host_a);
+    const auto b = job.allocate<T>(std::max(rows.end, cols.end), host_b.cols);
+    const auto s = job.allocate<Real<T>>(host_s.rows);
+    upload(job, host_b, b.row_block(rows));
     const Real<T> largest_of_a = largest(job, a);
     rank = 0;
     if (!decline_unless_finite(largest_of_a)) {
@@ -76,8 +79,9 @@ Elements gelsd(const Matrix<const T>& host_a, const Matrix<T>& host_b, Real<T> r
       shift_exponents(job, -a_shift, s);
     }
     deliver(job, [&] {
-      job.download(s, host_s);
-      job.download(b, host_b);
+      download(job, s, host_s);
+      download(job, b.row_block(cols), host_x);
+      download(job, b.row_block({cols.end, b.rows}), residual);
     });
     return elements_up_to(largest_of_a);
   });
@@ -87,9 +91,11 @@ template <class T>
 Elements gesvd(HostSvd host, const Matrix<const T>& host_a, const Matrix<Real<T>>& host_s,
                const Matrix<T>& host_u, const Matrix<T>& host_vh) {
   return on_device<T>([&](Job& job) {
-    const auto a = job.upload(host_a);
-    const auto u = job.allocate_like(host_u), vh = job.allocate_like(host_vh);
-    const auto s = job.allocate_like(host_s);
+    fault_in(job, host_u, host_vh);
+    const auto a = upload_by_columns(job, host_a);
+    const auto u = job.allocate<T>(host_u.rows, host_u.cols);
+    const auto vh = job.allocate<T>(host_vh.rows, host_vh.cols);
+    const auto s = job.allocate<Real<T>>(host_s.rows);
     const Real<T> largest_of_a = largest(job, a);
     if (decline_unless_finite(largest_of_a)) {
       const int shift = shift_within(0, largest_of_a);
@@ -101,18 +107,18 @@ Elements gesvd(HostSvd host, const Matrix<const T>& host_a, const Matrix<Real<T>
       fill_with_nan(job, s, u, vh);
     }
     deliver(job, [&] {
-      job.download(s, host_s);
-      job.download(u, host_u);
-      job.download(vh, host_vh);
+      download(job, s, host_s);
+      download(job, u, host_u);
+      download(job, vh, host_vh);
     });
     return elements_up_to(largest_of_a);
   });
 }
 
-#define INSTANTIATE(T)                                                             \
-  template Elements gelsd(const Matrix<const T>&, const Matrix<T>&, Real<T>,       \
-                          const Matrix<Real<T>>&, Index&);                         \
-  template Elements gesvd(HostSvd, const Matrix<const T>&, const Matrix<Real<T>>&, \
+#define INSTANTIATE(T)                                                                      \
+  template Elements gelsd(const Matrix<const T>&, const Matrix<const T>&, const Matrix<T>&, \
+                          const Matrix<T>&, Real<T>, const Matrix<Real<T>>&, Index&);       \
+  template Elements gesvd(HostSvd, const Matrix<const T>&, const Matrix<Real<T>>&,          \
                           const Matrix<T>&, const Matrix<T>&);
 FERRYBLAS_FOR_EACH_TYPE(INSTANTIATE)
 #undef INSTANTIATE

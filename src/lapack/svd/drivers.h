@@ -1,5 +1,5 @@
 // LAPACK's SVD and least squares at any rank on host arrays, computed on the device. Each is safe
-// from any thread. Matrices are column-major, and vectors are columns.
+// from any thread. Matrices may have any strides, and vectors are columns.
 #pragma once
 
 #include "lapack/arguments.h"
@@ -12,10 +12,10 @@ enum class Elements : unsigned char { finite, some_infinite, some_nan };
 // How the routine that was called finds the vectors of a bidiagonal matrix: gesdd, and gesvd.
 enum class HostSvd : unsigned char { divide_and_conquer, qr_iteration };
 
-// b has max(m, n) rows.
+// `residual` gets the last m - n rows of Q^H b, if `a` is tall. It and x may overlap b.
 template <class T>
-Elements gelsd(const Matrix<const T>& a, const Matrix<T>& b, Real<T> rcond,
-               const Matrix<Real<T>>& s, Index& rank);
+Elements gelsd(const Matrix<const T>& a, const Matrix<const T>& b, const Matrix<T>& x,
+               const Matrix<T>& residual, Real<T> rcond, const Matrix<Real<T>>& s, Index& rank);
 
 // u has no columns, min(m, n) or m, and vh has no rows, min(m, n) or n. Either may overlap `a`.
 template <class T>

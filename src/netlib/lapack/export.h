@@ -14,6 +14,7 @@
 
 #include "interpose/binding.h"
 #include "netlib/lapack/call.h"
+#include "stats/named_routine.h"
 
 namespace ferryblas::netlib {
 
@@ -109,7 +110,7 @@ struct Exported<function, has_info> {
 // is variadic. So one form of wrapper serves any number of them.
 #define FERRYBLAS_ROUTINE(name, function, has_info)                                               \
   FERRYBLAS_WRAPPER __attribute__((flatten)) void name##_wrapper(interpose::Caller caller, ...) { \
-    static constinit stats::Routine routine;                                                      \
+    stats::Routine& routine = stats::routine_named<#name>;                                        \
     va_list passed;                                                                               \
     va_start(passed, caller);                                                                     \
     Exported<function, has_info>::enter(                                                          \

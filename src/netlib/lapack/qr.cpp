@@ -38,7 +38,7 @@ void orgqr(LapackCall& call, In<Index> m, In<Index> n, In<Index> k, T* a, In<Ind
   if (call.is_settled() || n == 0) return;
   call.dispatch<T>(
       {m, n, k}, [&] { return transfer(m * k - triangle(k), m * n) + forming_q(m, n, k); },
-      [&] { lapack::orgqr(dense(a, m, n, lda), vector(tau, k, 1)); });
+      [&] { lapack::orgqr<T>(dense(a, m, n, lda), vector(tau, k, 1), dense(a, m, n, lda)); });
 }
 
 template <class T>

@@ -66,8 +66,10 @@ void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<
       [&] { return transfer(m * (n + nrhs), longer * nrhs) + least_squares_by_svd(m, n, nrhs); },
       [&] {
         Index found = 0;
-        const Elements elements = lapack::gelsd<T>(dense(a, m, n, lda), dense(b, longer, nrhs, ldb),
-                                                   rcond, vector(s, shorter, 1), found);
+        const Matrix<T> both = dense(b, longer, nrhs, ldb);
+        const Elements elements =
+            lapack::gelsd<T>(dense(a, m, n, lda), both.row_block({0, m}), both.row_block({0, n}),
+                             both.row_block({n, longer}), rcond, vector(s, shorter, 1), found);
         rank.set(0, found);
         overwrite_diagonal(a, lda, s, shorter);
         return elements == Elements::finite ? 0 : 1;

@@ -1,0 +1,79 @@
+#include "numpy/hook.h"
+
+#include <utility>
+
+#include "numpy/linalg.h"
+#include "stats/named_routine.h"
+
+namespace ferryblas::numpy {
+namespace {
+
+template <stats::Name name>
+constexpr Hook hook(std::string_view gufunc, Signature signature, Type type,
+                    bool (*take)(const Loop&), const char* called = name.letters.data()) {
+  return {gufunc, signature, type, take, called, name.letters.data(), stats::routine_named<name>};
+}
+
+// numpy.linalg computes in double precision, whatever it is given.
+#define LINALG(gufunc, signature, elements, take, real, complex)    \
+  hook<real>(gufunc, {signature, elements}, Type::d, take<double>), \
+      hook<complex>(gufunc, {signature, elements}, Type::z, take<Complex128>)
+
+// Until NumPy 2.1, a name with _m was for wide matrices and one with _n for tall ones.
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): a Hook cannot be moved into a std::array
+constinit Hook table[] = {
+    LINALG("solve", "(m,m),(m,n)->(m,n)", "TTT", solve, "dgesv", "zgesv"),
+    LINALG("solve1", "(m,m),(m)->(m)", "TTT", solve, "dgesv", "zgesv"),
+    LINALG("inv", "(m,m)->(m,m)", "TT", solve, "dgesv", "zgesv"),
+    LINALG("det", "(m,m)->()", "TT", det, "dgetrf", "zgetrf"),
+    LINALG("slogdet", "(m,m)->(),()", "TTR", det, "dgetrf", "zgetrf"),
+    LINALG("cholesky_lo", "(m,m)->(m,m)", "TT", cholesky, "dpotrf", "zpotrf"),
+    LINALG("cholesky_up", "(m,m)->(m,m)", "TT", cholesky, "dpotrf", "zpotrf"),
+    LINALG("eigh_lo", "(m,m)->(m),(m,m)", "TRT", eigh, "dsyevd", "zheevd"),
+    LINALG("eigh_up", "(m,m)->(m),(m,m)", "TRT", eigh, "dsyevd", "zheevd"),
+    LINALG("eigvalsh_lo", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
+    LINALG("eigvalsh_up", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
+    LINALG("svd", "(m,n)->(p)", "TR", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_m", "(m,n)->(m)", "TR", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_n", "(m,n)->(n)", "TR", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_s", "(m,n)->(m,p),(p),(p,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_m_s", "(m,n)->(m,m),(m),(m,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_n_s", "(m,n)->(m,n),(n),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_f", "(m,n)->(m,m),(p),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_m_f", "(m,n)->(m,m),(m),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("svd_n_f", "(m,n)->(m,m),(n),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
+    LINALG("qr_r_raw", "(m,n)->(p)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
+    LINALG("qr_r_raw_m", "(m,n)->(m)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
+    LINALG("qr_r_raw_n", "(m,n)->(n)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
+    LINALG("qr_reduced", "(m,n),(k)->(m,k)", "TTT", qr_factor, "dorgqr", "zungqr"),
+    LINALG("qr_complete", "(m,n),(n)->(m,m)", "TTT", qr_factor, "dorgqr", "zungqr"),
+    LINALG("lstsq", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(p)", "TTRTRiR", lstsq, "dgelsd",
+           "zgelsd"),
+    LINALG("lstsq_m", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(m)", "TTRTRiR", lstsq, "dgelsd",
+           "zgelsd"),
+    LINALG("lstsq_n", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(n)", "TTRTRiR", lstsq, "dgelsd",
+           "zgelsd"),
+};
+#undef LINALG
+
+template <std::size_t row>
+void enter(char** arguments, const Index* dimensions, const Index* steps, void* data) {
+  const Hook& hook = table[row];
+  if (!hook.take({hook, arguments, dimensions, steps, data}))
+    hook.original(arguments, dimensions, steps, data);
+}
+
+template <std::size_t... rows>
+constexpr auto entries(std::index_sequence<rows...> /*all*/) {
+  return std::array<LoopFunction, sizeof...(rows)>{enter<rows>...};
+}
+
+}  // namespace
+
+std::span<Hook> hooks() { return table; }
+
+LoopFunction entry_of(const Hook& hook) {
+  return entries(std::make_index_sequence<std::extent_v<decltype(table)>>{})[&hook - table];
+}
+
+}  // namespace ferryblas::numpy
