@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "numpy/linalg.h"
+#include "numpy/matmul.h"
 #include "stats/named_routine.h"
 
 namespace ferryblas::numpy {
@@ -19,9 +20,16 @@ constexpr Hook hook(std::string_view gufunc, Signature signature, Type type,
   hook<real>(gufunc, {signature, elements}, Type::d, take<double>), \
       hook<complex>(gufunc, {signature, elements}, Type::z, take<Complex128>)
 
+#define MATMUL(T, name, called) \
+  hook<name>("matmul", {"(n?,k),(k,m?)->(n?,m?)", "TTT"}, type_of<T>, matmul<T>, called)
+
 // Until NumPy 2.1, a name with _m was for wide matrices and one with _n for tall ones.
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): a Hook cannot be moved into a std::array
 constinit Hook table[] = {
+    MATMUL(float, "smatmul", "sgemm"),
+    MATMUL(double, "dmatmul", "dgemm"),
+    MATMUL(Complex64, "cmatmul", "cgemm"),
+    MATMUL(Complex128, "zmatmul", "zgemm"),
     LINALG("solve", "(m,m),(m,n)->(m,n)", "TTT", solve, "dgesv", "zgesv"),
     LINALG("solve1", "(m,m),(m)->(m)", "TTT", solve, "dgesv", "zgesv"),
     LINALG("inv", "(m,m)->(m,m)", "TT", solve, "dgesv", "zgesv"),
@@ -55,6 +63,7 @@ constinit Hook table[] = {
            "zgelsd"),
 };
 #undef LINALG
+#undef MATMUL
 
 template <std::size_t row>
 void enter(char** arguments, const Index* dimensions, const Index* steps, void* data) {

@@ -9,6 +9,7 @@
 #include "lapack/lu/cost.h"
 #include "lapack/lu/drivers.h"
 #include "lapack/qr/drivers.h"
+#include "lapack/stacks/cost.h"
 #include "lapack/svd/cost.h"
 #include "numpy/loop.h"
 
@@ -55,6 +56,37 @@ bool route_members(const Loop& loop, Shape shape, const Weigh& weigh, const OnDe
   return true;
 }
 
+// Whether the members, with so many right-hand sides, suit the kernels for stacks.
+inline bool is_stack(const Loop& loop, Index nrhs = 0) {
+  return loop.count() > 1 && std::max(loop.rows(0), nrhs) <= lapack::largest_member;
+}
+
+// Routes them together, or in parts if they are so many that our notes on them would grow large.
+// weigh(count) gives a part's cost, and on_device(members, delivery) does it.
+template <class T>
+bool route_stack(const Loop& loop, Index nrhs, const auto& weigh, const auto& on_device,
+                 const auto& conclude) {
+  constexpr Index most_members = Index{1} << 20;
+  const auto side_by_side = [&, n = loop.rows(0)](Index count) {
+    return Shape{n, n * count, nrhs};
+  };
+  if (!loop.may_route(route::is_small_solver(side_by_side(loop.count()), type_of<T>))) return false;
+  for_each_piece({0, loop.count()}, most_members, [&](Range members) {
+    loop.route_together(
+        members, side_by_side(members.size()), weigh(members.size()),
+        [&](lapack::Delivery& delivery) { on_device(members, delivery); }, conclude);
+  });
+  return true;
+}
+
+// The same for results that the device delivers as they are.
+template <class T>
+bool route_stack(const Loop& loop, Index nrhs, const auto& weigh, const auto& on_device) {
+  if (!route_stack<T>(loop, nrhs, weigh, on_device, [](Index /*member*/) {})) return false;
+  report(/*has_failed=*/false);
+  return true;
+}
+
 // The triangle of the first operand that the gufunc reads.
 template <class T>
 Stack<const T> halves(const Loop& loop) {
@@ -69,6 +101,14 @@ bool solve(const Loop& loop) {
   const int last = loop.operands() - 1;
   const Index n = loop.rows(0), nrhs = loop.cols(last);
   const auto b = [&] { return last == 2 ? loop.stack<const T>(1) : Stack<const T>{}; };
+  if (is_stack(loop, nrhs)) {
+    return route_stack<T>(
+        loop, nrhs, [&](Index count) { return cost::stacked_solve(count, n, nrhs, last == 1); },
+        [&](Range some, lapack::Delivery& delivery) {
+          lapack::solve(loop.stack<const T>(0).part(some), b().part(some),
+                        loop.stack<T>(last).part(some), delivery);
+        });
+  }
   return route_members<T>(
       loop, {n, n, nrhs}, [&] { return cost::gesv(n, nrhs); },
       [&](Index i) {
@@ -92,6 +132,18 @@ void store(const Loop& loop, Index member, const lapack::Determinant<T>& determi
 template <class T>
 bool det(const Loop& loop) {
   const Index n = loop.rows(0);
+  if (is_stack(loop)) {
+    std::vector<lapack::Determinant<T>> found;
+    Index first = 0;
+    return route_stack<T>(
+        loop, 0, [&](Index count) { return cost::stacked_solve(count, n, 0); },
+        [&](Range some, lapack::Delivery& delivery) {
+          found.resize(some.size());
+          first = some.begin;
+          lapack::determinants(loop.stack<const T>(0).part(some), found.data(), delivery);
+        },
+        [&](Index i) { store(loop, i, found[i - first]); });
+  }
   if (!loop.may_route(route::is_small_solver({n, n}, type_of<T>))) return false;
   for (Index i = 0; i < loop.count(); ++i) {
     lapack::Determinant<T> found{};
@@ -105,6 +157,13 @@ bool det(const Loop& loop) {
 template <class T>
 bool cholesky(const Loop& loop) {
   const Index n = loop.rows(0);
+  if (is_stack(loop)) {
+    return route_stack<T>(
+        loop, 0, [&](Index count) { return cost::stacked_cholesky(count, n); },
+        [&](Range some, lapack::Delivery& delivery) {
+          lapack::cholesky(halves<T>(loop).part(some), loop.stack<T>(1).part(some), delivery);
+        });
+  }
   return route_members<T>(
       loop, {n, n}, [&] { return cost::cholesky(n); },
       [&](Index i) { return lapack::cholesky(halves<T>(loop)[i], loop.stack<T>(1)[i]); });

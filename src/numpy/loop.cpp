@@ -113,4 +113,24 @@ void Loop::route_member(Index member, Shape shape, SolverCost cost, Task on_devi
   });
 }
 
+void Loop::route_together(Range members, Shape shape, const SolverCost& cost,
+                          const std::function<void(lapack::Delivery&)>& on_device,
+                          const std::function<void(Index member)>& conclude) const {
+  lapack::Delivery delivery;
+  const auto finish = [&] {
+    Index first_left = members.begin;
+    for (Index i = 0; i < delivery.count; ++i) {
+      if (delivery.is_doubtful[i] != 0) continue;
+      by_numpy({first_left, members.begin + i});
+      conclude(members.begin + i);
+      first_left = members.begin + i + 1;
+    }
+    by_numpy({first_left, members.end});
+  };
+  route::Call routed = call();
+  route::route_loop(
+      routed, shape, route::cost_of(hook_.type, cost), [&] { by_numpy(members); },
+      [&] { on_device(delivery); }, finish);
+}
+
 }  // namespace ferryblas::numpy

@@ -1,7 +1,10 @@
 // One call of a gufunc's inner loop: a stack of problems, in the caller's own arrays.
 #pragma once
 
+#include <functional>
+
 #include "core/stack.h"
+#include "lapack/stacks/drivers.h"
 #include "numpy/hook.h"
 #include "route/loop.h"
 
@@ -32,7 +35,7 @@ class Loop {
         {reinterpret_cast<T*>(arguments_[operand]), height, width,
          height > 1 ? step(operand, 0) / size : 1, width > 1 ? step(operand, 1) / size : height},
         steps_[operand] / size,
-            count()};
+        count()};
   }
 
   // Whether the call is ours to route. It is not if the caller's calls of that routine pass us by,
@@ -52,6 +55,12 @@ class Loop {
   // follows with the caller's floating-point flags. Otherwise NumPy starts again.
   void route_member(Index member, Shape shape, SolverCost cost, Task on_device,
                     Task conclude) const;
+
+  // Routes some members as one call. After the device, each that it has answered goes to
+  // `conclude`, with the caller's floating-point flags, and NumPy does the others.
+  void route_together(Range members, Shape shape, const SolverCost& cost,
+                      const std::function<void(lapack::Delivery&)>& on_device,
+                      const std::function<void(Index member)>& conclude) const;
 
  private:
   const Operand& described(int operand) const { return hook_.signature.operands[operand]; }

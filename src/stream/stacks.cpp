@@ -3,6 +3,7 @@
 #include "stream/stacks.h"
 
 #include "runtime/copy.h"
+#include "runtime/fresh_pages.h"
 #include "stream/alpha.h"
 #include "stream/blocking.h"
 
@@ -137,6 +138,11 @@ class Stacker {
 
 template <class T>
 void multiply_in_stacks(Job& job, const Multiplier& multiplier, Batch<T>& batch) {
+  for (const Group<T>& group : batch.groups) {
+    if (group.c.list != nullptr) continue;
+    fault_in(job.scheduler(),
+             Stack<T>{group[group.members.begin].c, group.c.stride, group.members.size()});
+  }
   Stacker<T> stacker(job, multiplier);
   for (Group<T>& group : batch.groups) stacker.record(group);
 }
