@@ -12,7 +12,6 @@ struct Findings {
   bool is_small = false;
   bool passes_as_it_came = false;  // any host's routine of the same name does all of it
   bool needs_repair = false;       // some host departs from Netlib's answer by more than rounding
-  bool is_shared = false;          // our threads may take it from the host
 };
 
 // A routine is first run as a dry run, which only checks the arguments, to learn whether its export

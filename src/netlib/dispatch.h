@@ -29,7 +29,7 @@ template <class Describe, class Forward>
   if (found.needs_repair && (!small || settings().mode == Mode::device)) return;
   call.is_routed = true;
   const auto on_host = [&] {
-    if (call.as_it_came != nullptr && !found.is_shared) return (*call.as_it_came)();
+    if (call.as_it_came != nullptr) return (*call.as_it_came)();
     forward(Host(call, describe));
   };
   const route::Task task(on_host);

@@ -34,9 +34,6 @@ class Host {
   // A way around a routine that this host is known to get wrong.
   void instead(auto way_around) const { way_around(library(), describe_()); }
 
-  // A way to do on several threads what the host does on one, with the very same result.
-  void share(auto among_threads) const { among_threads(library(), describe_()); }
-
   // The reference counts all offsets within a vector in 32 bits, and OpenBLAS the backward ones.
   bool reaches(Walk x) const { return x.is_near() || (x.inc > 0 && library().is_tuned); }
 
@@ -122,7 +119,6 @@ struct DryRunHost {
 
   void ourselves() const {}
   void repair() const { findings.needs_repair = true; }
-  void share(auto) const { findings.is_shared = true; }
   bool has(auto) const { return true; }
   void instead(auto) const {}
   bool reaches(Walk x) const { return x.is_near(); }

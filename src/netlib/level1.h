@@ -3,7 +3,6 @@
 // A host BLAS may unroll or thread a loop whose output has a zero increment, so those are repaired.
 #pragma once
 
-#include "fallback/strided_copy.h"
 #include "netlib/dispatch.h"
 #include "netlib/views.h"
 #include "netlib/xerbla.h"
@@ -65,16 +64,7 @@ void copy(Call& call, Index n, const T* x, Index incx, T* y, Index incy) {
   const auto describe = update(Update::copy, n, x, incx, y, incy);
   dispatch<T>(call, {n}, {n, incx}, {n, incy}, describe, [=](auto host) {
     if (incy == 0) return host.repair();
-    constexpr Index size = sizeof(T);
-    const auto by_host = [=] { host(n, x, incx, y, incy); };
-    if (!fallback::is_widely_strided(n, size * std::max(std::abs(incx), std::abs(incy)))) {
-      return by_host();
-    }
-    host.share([&](const Library& library, const Elementwise<T>& views) {
-      fallback::copy_strided(library,
-                             {views.x.data, size * incx, views.y.data, size * incy, n, size},
-                             std::cref(by_host));
-    });
+    host(n, x, incx, y, incy);
   });
 }
 

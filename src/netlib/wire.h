@@ -150,8 +150,8 @@ template <auto function, class... Values>
 
 // Whether the binding's direct entry may take the call with its arguments as they came.
 inline bool goes_direct(const interpose::Binding& binding, Findings found) {
-  return found.passes_as_it_came || (found.is_small && !found.is_shared &&
-                                     binding.is_served_by_own.load(std::memory_order_relaxed));
+  return found.passes_as_it_came ||
+         (found.is_small && binding.is_served_by_own.load(std::memory_order_relaxed));
 }
 
 }  // namespace ferryblas::netlib

@@ -2,7 +2,6 @@ include(../support/pytest.cmake)
 add_pytest(host_search FILE test_search.py)
 add_pytest(host_binding FILE test_binding.py)
 add_pytest(host_loader FILE test_loader.py)
-add_pytest(host_strided_copy FILE test_strided_copy.py)
 
 # Over a host BLAS that lacks nearly everything, our own arithmetic takes the whole table.
 add_library(meagre_blas MODULE meagre_blas.c)
