@@ -44,7 +44,7 @@ install_test_packages() {
     catch2 python3-pytest python3-hypothesis python3-matplotlib oclgrind libclblast-dev \
     libblas3 libblas-dev libblas-test libblas64-3 liblapack3 liblapack-test \
     python3-numpy python3-scipy libgsl-dev r-base-core octave openmpi-bin hpcc scalapack-mpi-test \
-    mesa-opencl-icd clang lld mold ccache dpkg-dev file git pkg-config
+    libpython3-dev mesa-opencl-icd clang lld mold ccache dpkg-dev file git pkg-config
 }
 
 # build FOLDER [CMAKE OPTION...]

@@ -11,7 +11,8 @@ SOURCES = ROOT / "src/lapack"
 
 
 def test_each_family_stands_in_its_three_places():
-    assert {path.parent.name for path in SOURCES.glob("*/check.cpp")} == set(families())
+    """Only NumPy's loops reach the stacks, so tests/python has their tests."""
+    assert {path.parent.name for path in SOURCES.glob("*/check.cpp")} == {*families(), "stacks"}
 
 
 @pytest.mark.parametrize("routine", checks())

@@ -50,6 +50,7 @@ SOLVERS = {
 
 def check(launcher, python, suite, mode, folder, slow):
     modules, selection, routines = (SUITES | LONG_SUITES)[suite]
+    has_loops = launcher == WAYS["preload"] and suite in ("products", "linalg")
     if launcher == WAYS["preload"]:
         routines += " " + SOLVERS.get(suite, "")
     version = run(python, "-c", "import numpy; print(numpy.__version__)").stdout
@@ -58,12 +59,14 @@ def check(launcher, python, suite, mode, folder, slow):
         selection = " and not ".join([f"({selection})", *NEED_CPU_FLAGS])
     options = ["-q", "--capture=sys", "--assert=plain", "-p", "no:cacheprovider", "-k", selection]
     options += [] if slow else ["-m", "not slow"]
+    options += ["-p", "numpy_loops"] if has_loops else []
     command = [*launcher, python, "-m", "pytest", *options, "--pyargs", *modules]
     # OpenBLAS's threads spin for each other, which takes minutes beside other tests.
     env = ON_DEVICE | {"FERRYBLAS_MODE": mode, "OPENBLAS_NUM_THREADS": 1}
     result = run(*command, env=env, cwd=folder)
     print(result.stdout.splitlines()[-1])
     assert int(re.search(r"(\d+) passed", result.stdout)[1]) > 100
+    assert not has_loops or "The loops are ours." in result.stdout
     if mode == "device":
         assert_reached_kernels(result.stderr, routines)
     else:

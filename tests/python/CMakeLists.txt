@@ -1,3 +1,5 @@
 include(../support/pytest.cmake)
 add_pytest(python_package FILE test_package.py)
+add_pytest(python_loops FILE test_loops.py SELECT "not (numpy1 or oclgrind)")
+add_pytest(python_loops_long FILE test_loops.py SELECT "numpy1 or oclgrind" LABELS long)
 add_pytest(python_notebook FILE test_notebook.py)
