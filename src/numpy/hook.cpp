@@ -10,20 +10,22 @@ namespace ferryblas::numpy {
 namespace {
 
 template <stats::Name name>
-constexpr Hook hook(std::string_view gufunc, Signature signature, Type type,
+constexpr Hook hook(Gufunc gufunc, Gufunc formerly, std::string_view elements, Type type,
                     bool (*take)(const Loop&), const char* called = name.letters.data()) {
-  return {gufunc, signature, type, take, called, name.letters.data(), stats::routine_named<name>};
+  return {gufunc, formerly, {gufunc.signature, elements}, type,
+          take,   called,   name.letters.data(),          stats::routine_named<name>};
 }
 
 // numpy.linalg computes in double precision, whatever it is given.
-#define LINALG(gufunc, signature, elements, take, real, complex)    \
-  hook<real>(gufunc, {signature, elements}, Type::d, take<double>), \
-      hook<complex>(gufunc, {signature, elements}, Type::z, take<Complex128>)
+#define LINALG(gufunc, signature, elements, take, real, complex, ...)              \
+  hook<real>({gufunc, signature}, {__VA_ARGS__}, elements, Type::d, take<double>), \
+      hook<complex>({gufunc, signature}, {__VA_ARGS__}, elements, Type::z, take<Complex128>)
 
 #define MATMUL(T, name, called) \
-  hook<name>("matmul", {"(n?,k),(k,m?)->(n?,m?)", "TTT"}, type_of<T>, matmul<T>, called)
+  hook<name>({"matmul", "(n?,k),(k,m?)->(n?,m?)"}, {}, "TTT", type_of<T>, matmul<T>, called)
 
-// Until NumPy 2.1, a name with _m was for wide matrices and one with _n for tall ones.
+// A former name with _m was for wide matrices. Its twin with _n shares its array of loops, and so
+// gets ours with it.
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): a Hook cannot be moved into a std::array
 constinit Hook table[] = {
     MATMUL(float, "smatmul", "sgemm"),
@@ -41,26 +43,17 @@ constinit Hook table[] = {
     LINALG("eigh_up", "(m,m)->(m),(m,m)", "TRT", eigh, "dsyevd", "zheevd"),
     LINALG("eigvalsh_lo", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
     LINALG("eigvalsh_up", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
-    LINALG("svd", "(m,n)->(p)", "TR", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_m", "(m,n)->(m)", "TR", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_n", "(m,n)->(n)", "TR", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_s", "(m,n)->(m,p),(p),(p,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_m_s", "(m,n)->(m,m),(m),(m,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_n_s", "(m,n)->(m,n),(n),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_f", "(m,n)->(m,m),(p),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_m_f", "(m,n)->(m,m),(m),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("svd_n_f", "(m,n)->(m,m),(n),(n,n)", "TTRT", svd, "dgesdd", "zgesdd"),
-    LINALG("qr_r_raw", "(m,n)->(p)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
-    LINALG("qr_r_raw_m", "(m,n)->(m)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
-    LINALG("qr_r_raw_n", "(m,n)->(n)", "WT", qr_reflectors, "dgeqrf", "zgeqrf"),
+    LINALG("svd", "(m,n)->(p)", "TR", svd, "dgesdd", "zgesdd", "svd_m", "(m,n)->(m)"),
+    LINALG("svd_s", "(m,n)->(m,p),(p),(p,n)", "TTRT", svd, "dgesdd", "zgesdd", "svd_m_s",
+           "(m,n)->(m,m),(m),(m,n)"),
+    LINALG("svd_f", "(m,n)->(m,m),(p),(n,n)", "TTRT", svd, "dgesdd", "zgesdd", "svd_m_f",
+           "(m,n)->(m,m),(m),(n,n)"),
+    LINALG("qr_r_raw", "(m,n)->(p)", "WT", qr_reflectors, "dgeqrf", "zgeqrf", "qr_r_raw_m",
+           "(m,n)->(m)"),
     LINALG("qr_reduced", "(m,n),(k)->(m,k)", "TTT", qr_factor, "dorgqr", "zungqr"),
     LINALG("qr_complete", "(m,n),(n)->(m,m)", "TTT", qr_factor, "dorgqr", "zungqr"),
     LINALG("lstsq", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(p)", "TTRTRiR", lstsq, "dgelsd",
-           "zgelsd"),
-    LINALG("lstsq_m", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(m)", "TTRTRiR", lstsq, "dgelsd",
-           "zgelsd"),
-    LINALG("lstsq_n", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(n)", "TTRTRiR", lstsq, "dgelsd",
-           "zgelsd"),
+           "zgelsd", "lstsq_m", "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(m)"),
 };
 #undef LINALG
 #undef MATMUL

@@ -16,9 +16,15 @@ class Loop;
 using LoopFunction = void (*)(char** arguments, const Index* dimensions, const Index* steps,
                               void* data);
 
+struct Gufunc {
+  const char* name = nullptr;
+  std::string_view signature;
+};
+
 // One gufunc's loop for one type.
 struct Hook {
-  std::string_view gufunc;
+  Gufunc gufunc;
+  Gufunc formerly;  // if it had another name before NumPy 2.1
   Signature signature;
   Type type;
   bool (*take)(const Loop&);  // false if it has done nothing, and leaves the call to NumPy

@@ -70,9 +70,14 @@ class Numpy {
     return static_cast<void**>(capsule ? python_.PyCapsule_GetPointer(capsule, nullptr) : nullptr);
   }
 
-  // Null unless it is a ufunc with the signature that we know.
   PyObject* ufunc_of(const Hook& hook) const {
-    PyObject* found = global(hook.gufunc.data());
+    PyObject* found = find(hook.gufunc);
+    return found != nullptr || hook.formerly.name == nullptr ? found : find(hook.formerly);
+  }
+
+  // Null unless it is a ufunc with that signature.
+  PyObject* find(const Gufunc& gufunc) const {
+    PyObject* found = global(gufunc.name);
     if (found == nullptr || python_.own(python_.PyObject_Type(found)).get() != ufunc_api_[0])
       return nullptr;
     const auto signature = python_.own(python_.PyObject_GetAttrString(found, "signature"));
@@ -81,7 +86,7 @@ class Numpy {
     python_.PyErr_Clear();
     std::string compact = text != nullptr ? text : "";
     std::erase(compact, ' ');
-    return compact == hook.signature.text ? found : nullptr;
+    return compact == gufunc.signature ? found : nullptr;
   }
 
   // PyUFunc_ReplaceLoopBySignature. False if there is no loop for the hook's types.

@@ -186,11 +186,6 @@ bool eigh(const Loop& loop) {
       });
 }
 
-// The names of NumPy 1 can be called on the wrong shape, which is for NumPy to make sense of.
-inline bool has_shorter_side(const Loop& loop, int vector) {
-  return loop.rows(vector) == std::min(loop.rows(0), loop.cols(0));
-}
-
 template <class T>
 bool svd(const Loop& loop) {
   constexpr auto method = lapack::HostSvd::divide_and_conquer;
@@ -198,7 +193,6 @@ bool svd(const Loop& loop) {
   const int values = has_vectors ? 2 : 1;
   const Index m = loop.rows(0), n = loop.cols(0);
   const Index left = has_vectors ? loop.cols(1) : 0, right = has_vectors ? loop.rows(3) : 0;
-  if (!has_shorter_side(loop, values)) return false;
   return route_members<T>(
       loop, {m, n}, [&] { return cost::transfer(m * n, 0) + cost::svd(method, m, n, left, right); },
       [&](Index i) {
@@ -212,7 +206,6 @@ bool svd(const Loop& loop) {
 template <class T>
 bool qr_reflectors(const Loop& loop) {
   const Index m = loop.rows(0), n = loop.cols(0);
-  if (!has_shorter_side(loop, 1)) return false;
   return route_members<T>(
       loop, {m, n}, [&] { return cost::transfer(m * n, 0) + cost::qr(m, n); },
       [&](Index i) { lapack::geqrf(loop.stack<T>(0)[i], loop.stack<T>(1)[i]); });
@@ -222,7 +215,7 @@ bool qr_reflectors(const Loop& loop) {
 template <class T>
 bool qr_factor(const Loop& loop) {
   const Index m = loop.rows(0), k = loop.rows(1), n = loop.cols(2);
-  if (!has_shorter_side(loop, 1)) return false;
+  if (k != std::min(m, loop.cols(0))) return false;  // numpy.linalg makes no such call
   return route_members<T>(
       loop, {m, n, k}, [&] { return cost::transfer(m * k, 0) + cost::forming_q(m, n, k); },
       [&](Index i) {
@@ -234,7 +227,6 @@ template <class T>
 bool lstsq(const Loop& loop) {
   using R = Real<T>;
   const Index m = loop.rows(0), n = loop.cols(0), nrhs = loop.cols(1);
-  if (!has_shorter_side(loop, 6)) return false;
   const auto weigh = [&] {
     return cost::transfer(m * (n + nrhs), 0) + cost::least_squares_by_svd(m, n, nrhs);
   };

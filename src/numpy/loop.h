@@ -19,7 +19,7 @@ class Loop {
   Loop(const Hook& hook, char** arguments, const Index* dimensions, const Index* steps, void* data)
       : hook_(hook), arguments_(arguments), dimensions_(dimensions), steps_(steps), data_(data) {}
 
-  std::string_view gufunc() const { return hook_.gufunc; }
+  std::string_view gufunc() const { return hook_.gufunc.name; }
   int operands() const { return hook_.signature.count; }
   Index count() const { return dimensions_[0]; }
 
@@ -65,7 +65,10 @@ class Loop {
  private:
   const Operand& described(int operand) const { return hook_.signature.operands[operand]; }
   Index extent(int operand, int axis) const {
-    return axis < described(operand).rank ? dimensions_[described(operand).dimensions[axis]] : 1;
+    if (axis >= described(operand).rank) return 1;
+    const int dimension = described(operand).dimensions[axis];
+    return dimension == hook_.signature.shorter_side ? std::min(dimensions_[1], dimensions_[2])
+                                                     : dimensions_[dimension];
   }
   Index step(int operand, int axis) const {
     return axis < described(operand).rank ? steps_[described(operand).first_step + axis] : 0;

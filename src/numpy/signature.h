@@ -28,7 +28,7 @@ struct Signature {
   // `text` is NumPy's, such as "(m,m),(m,n)->(m,n)". `elements` has a letter for each operand, with
   // W for an input of the loop's type that NumPy overwrites.
   constexpr Signature(std::string_view text, std::string_view elements)
-      : text(text), count(static_cast<int>(elements.size())) {
+      : count(static_cast<int>(elements.size())) {
     // Both arrays begin with the stack's own entries. Extents come in the order of their names.
     std::array<std::string_view, most_dimensions> names{"stack"};
     auto* end_of_names = names.begin() + 1;
@@ -45,6 +45,7 @@ struct Signature {
         const std::string_view name = text.substr(at, text.find_first_of(",)", at) - at);
         auto* known = std::find(names.begin(), end_of_names, name);
         if (known == end_of_names) *end_of_names++ = name;
+        if (name == "p") shorter_side = static_cast<int>(known - names.begin());
         operand.dimensions[operand.rank++] = known - names.begin();
         at += name.size();
         ++step;
@@ -52,8 +53,8 @@ struct Signature {
     }
   }
 
-  std::string_view text;
   int count;
+  int shorter_side = -1;  // the dimension p, which is min(m, n), and which old versions do not pass
   std::array<Operand, most_operands> operands{};
 };
 
