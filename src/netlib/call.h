@@ -23,7 +23,7 @@ struct Call : route::Call {
 
   // If the caller's own library is the host: makes the very call that the caller made. That library
   // then gets every call that the device does not.
-  const route::Task* as_it_came = nullptr;
+  const Task* as_it_came = nullptr;
   bool is_handed_back = false;  // refused by us, and left to the caller's own library
 
   // Whether the routine is to finish a call itself that needs no routing.

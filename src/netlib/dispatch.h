@@ -32,7 +32,7 @@ template <class Describe, class Forward>
     if (call.as_it_came != nullptr) return (*call.as_it_came)();
     forward(Host(call, describe));
   };
-  const route::Task task(on_host);
+  const Task task(on_host);
   // An interim binding must not reach the router, which may need the loader.
   if (call.binding.is_interim || skips_routing(call, small)) return task();
   route::route_call(call, shape, describe(), task);

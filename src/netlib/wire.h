@@ -112,7 +112,7 @@ template <auto function, class Result, class... Values>
       theirs = call_next(call.binding.next);
     }
   };
-  const route::Task task(as_it_came);
+  const Task task(as_it_came);
   call.as_it_came = &task;
   if constexpr (std::is_void_v<Result>) {
     run_routine<function>(call, values...);

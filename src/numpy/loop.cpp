@@ -2,6 +2,7 @@
 
 #include <cfenv>
 
+#include "interpose/routed_already.h"
 #include "interpose/slots.h"
 #include "lapack/arguments.h"
 
@@ -61,7 +62,7 @@ void Loop::by_numpy(Range members) const {
     for (int axis = 0; axis < described(i).rank; ++axis)
       dimensions[described(i).dimensions[axis]] = extent(i, axis);
   }
-  const route::RoutedAlready routed(*hook_.binding);
+  const interpose::RoutedAlready routed(*hook_.binding);
   hook_.original(arguments.data(), dimensions.data(), steps_, data_);
 }
 

@@ -6,13 +6,13 @@
 #include "core/stack.h"
 #include "lapack/stacks/drivers.h"
 #include "numpy/hook.h"
-#include "route/loop.h"
+#include "route/call.h"
+#include "route/call_cost.h"
 
 namespace ferryblas::numpy {
 
 using lapack::SolverCost;
 using route::Shape;
-using route::Task;
 
 class Loop {
  public:

@@ -4,11 +4,11 @@
 #include "device/failure.h"
 #include "device/shield.h"
 #include "fallback/finish.h"
+#include "interpose/routed_already.h"
 #include "lapack/arguments.h"
 #include "process/cores.h"
 #include "process/idle_spin.h"
 #include "process/untouched.h"
-#include "route/loop.h"
 #include "route/plan.h"
 #include "route/shortcut.h"
 #include "stats/clock.h"
@@ -61,8 +61,7 @@ std::optional<Verdict> try_device(const Call& call, const CallCost& cost,
 }
 
 // No handler of ours may surround a host's routine: the calls that it makes would take that handler
-// for the program's. `on_device` may set `has_leftovers`, if it leaves some of the call to the
-// host.
+// for the program's. `on_device` may set `has_leftovers`, to leave some of the call to the host.
 void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
                      Task finish_on_host, const bool& has_leftovers = false) {
   const ErrnoGuard errno_guard;
@@ -138,14 +137,15 @@ void route_operation(Call& call, Shape shape, const Reduction<T>& reduction, Tas
 }
 
 // False if the call has none.
-bool take_shortcut(const Call& call, Shape shape, Index operations, Task on_host) {
+bool take_shortcut(const Call& call, Shape shape, const CallCost& cost, Task on_host) {
+  if (cost.solver && cost.solver->has_free_results) return false;
   const char* reason = Shortcut(call.binding, shape).take();
   if (reason == nullptr || call.binding.library == nullptr) return false;
   const ErrnoGuard errno_guard;
   stats::TimedCall timed;
   on_host();
-  timed.enter(call.routine, {}, {Route::host, reason, call.has_stopped_early ? 0 : operations},
-              now());
+  const Index operations = call.has_stopped_early ? 0 : cost.operations;
+  timed.enter(call.routine, {}, {Route::host, reason, operations}, now());
   return true;
 }
 
@@ -153,20 +153,20 @@ bool take_shortcut(const Call& call, Shape shape, Index operations, Task on_host
 
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  if (RoutedAlready::covers(call)) return on_host();
-  if (!take_shortcut(call, shape, cost_of(operation).operations, on_host))
+  if (interpose::RoutedAlready::covers(call.binding)) return on_host();
+  if (!take_shortcut(call, shape, cost_of(operation), on_host))
     route_operation(call, shape, operation, on_host);
 }
 
 void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device) {
-  if (RoutedAlready::covers(call)) return on_host();
-  if (cost.solver->has_free_results || !take_shortcut(call, shape, cost.operations, on_host))
+  if (interpose::RoutedAlready::covers(call.binding)) return on_host();
+  if (!take_shortcut(call, shape, cost, on_host))
     take_better_way(call, shape, cost, on_host, on_device, on_host);
 }
 
 void route_loop(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
                 Task finish) {
-  if (cost.solver->has_free_results || !take_shortcut(call, shape, cost.operations, on_host))
+  if (!take_shortcut(call, shape, cost, on_host))
     take_better_way(call, shape, cost, on_host, on_device, finish, /*has_leftovers=*/true);
 }
 

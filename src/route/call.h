@@ -3,6 +3,7 @@
 
 #include "core/operation.h"
 #include "core/settings.h"
+#include "core/task.h"
 #include "interpose/binding.h"
 #include "stats/log.h"
 
@@ -48,21 +49,6 @@ struct Call {
   }
 };
 
-// A reference to a callable that outlives it.
-class Task {
- public:
-  template <class Callable>
-  Task(const Callable& callable)  // NOLINT(google-explicit-constructor)
-      : callable_(&callable),
-        invoke_([](const void* erased) { (*static_cast<const Callable*>(erased))(); }) {}
-
-  void operator()() const { invoke_(callable_); }
-
- private:
-  const void* callable_;
-  void (*invoke_)(const void*);
-};
-
 // Does the call on the better route, and counts and logs it. `on_host` is the same work as
 // `operation`, done by the library in the call's binding. A reduction sets the call's result.
 template <class Operation>
@@ -70,5 +56,10 @@ void route_call(Call& call, Shape shape, const Operation& operation, Task on_hos
 
 // The same for a LAPACK routine. If the device cannot finish it, the host starts again.
 void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device);
+
+// And for a loop of NumPy's. `finish` follows `on_device` whether that succeeds or not, on the
+// calling thread and with its floating-point flags, and its time counts as the device's.
+void route_loop(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
+                Task finish);
 
 }  // namespace ferryblas::route

@@ -27,19 +27,6 @@ constinit std::atomic<Index> queue_end{0};
 // results must not go by the clock either.
 constinit thread_local bool is_within_call_with_free_results = false;
 
-// The most threads that have been in calls at once, within the last tenth of a second.
-Index recent_callers() {
-  static constinit std::atomic<Index> most{1};
-  static constinit std::atomic<Index> seen_at{0};
-  const Index callers = stats::TimedCall::callers();
-  if (callers == 1 && most == 1) return 1;
-  if (const Index time = now(); callers >= most || time - seen_at > 100'000'000) {
-    most = callers;
-    seen_at = time;
-  }
-  return most;
-}
-
 }  // namespace
 
 bool may_finish_on_host() {
@@ -128,7 +115,7 @@ double Plan::expected(Route route) const {
 
 Verdict Plan::weigh() {
   cold_start_ = &ColdStart::of(library_, cost_.type);
-  callers_ = recent_callers();
+  callers_ = stats::TimedCall::recent_callers();
   for (bool has_looked = false;; has_looked = true) {
     const MachineRates rates = cold_start_->rates();
     if (!rates.has_gpu() ||

@@ -60,6 +60,18 @@ TimedCall::~TimedCall() {
 
 Index TimedCall::callers() { return std::max<Index>(threads_in_calls, 1); }
 
+Index TimedCall::recent_callers() {
+  static constinit std::atomic<Index> most{1};
+  static constinit std::atomic<Index> seen_at{0};
+  const Index present = callers();
+  if (present == 1 && most == 1) return 1;
+  if (const Index time = now(); present >= most || time - seen_at > 100'000'000) {
+    most = present;
+    seen_at = time;
+  }
+  return most;
+}
+
 void TimedCall::enter(const Routine& routine, std::array<Index, 3> extents, const Outcome& outcome,
                       Index end) {
   const Index elapsed = std::max<Index>(end - start_, 1);

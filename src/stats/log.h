@@ -33,6 +33,9 @@ class TimedCall {
   // How many threads are in such a call.
   static Index callers();
 
+  // The most that have been at once, within the last tenth of a second.
+  static Index recent_callers();
+
  private:
   struct Amounts {
     Index nanoseconds, wall, operations;

@@ -14,8 +14,7 @@ namespace ferryblas::netlib {
 
 // The lengths come first, so that the host's query cannot disturb a result. If the host refuses the
 // query, it has refused the call, and reported that in its own way.
-void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver,
-                                route::Task on_device) {
+void LapackCall::send_to_router(Shape shape, Type type, const SolverCost& solver, Task on_device) {
   call_.is_routed = true;
   route::route_solver(
       call_, shape, route::cost_of(type, solver),

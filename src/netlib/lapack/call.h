@@ -151,7 +151,7 @@ class LapackCall {
     forward_(call_.binding.fortran, arguments_.data());
   }
   [[gnu::cold]] void send_to_router(Shape shape, Type type, const SolverCost& solver,
-                                    route::Task on_device);
+                                    Task on_device);
   void settle();
   bool has_host() const;
   bool has_own_routine() const { return has_host() && call_.binding.own_routine() != nullptr; }
