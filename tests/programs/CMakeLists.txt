@@ -13,3 +13,9 @@ add_pytest(programs_upstream_debian FILE test_upstream.py
 add_pytest(programs_upstream_wheels FILE test_upstream.py SELECT "wheel and quick and not ${left_out}")
 add_pytest(programs_upstream_whole FILE test_upstream.py SELECT whole LABELS long TIMEOUT 7200)
 add_pytest(programs_source_builds FILE test_upstream.py SELECT source_build LABELS long TIMEOUT 7200)
+
+# The benchmark's applications, each checked against its own run without us.
+add_command_test(programs_applications_long
+                 COMMAND ${PROJECT_SOURCE_DIR}/scripts/applications --small --repeats 1
+                         --launcher $<TARGET_FILE:ferryblas_launcher>
+                 ENVIRONMENT FERRYBLAS_MODE=device FERRYBLAS_ON_ERROR=throw LABELS long TIMEOUT 7200)
