@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "numpy/eig.h"
 #include "numpy/linalg.h"
 #include "numpy/matmul.h"
 #include "stats/named_routine.h"
@@ -43,6 +44,8 @@ constinit Hook table[] = {
     LINALG("eigh_up", "(m,m)->(m),(m,m)", "TRT", eigh, "dsyevd", "zheevd"),
     LINALG("eigvalsh_lo", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
     LINALG("eigvalsh_up", "(m,m)->(m)", "TR", eigh, "dsyevd", "zheevd"),
+    LINALG("eig", "(m,m)->(m),(m,m)", "TCC", eig, "dgeev", "zgeev"),
+    LINALG("eigvals", "(m,m)->(m)", "TC", eig, "dgeev", "zgeev"),
     LINALG("svd", "(m,n)->(p)", "TR", svd, "dgesdd", "zgesdd", "svd_m", "(m,n)->(m)"),
     LINALG("svd_s", "(m,n)->(m,p),(p),(p,n)", "TTRT", svd, "dgesdd", "zgesdd", "svd_m_s",
            "(m,n)->(m,m),(m),(m,n)"),

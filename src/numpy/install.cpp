@@ -20,7 +20,8 @@ constexpr unsigned version_1_24 = 0x10, version_2_6 = 0x17;
 // NumPy's NPY_TYPES.
 int type_number(Element element, Type type) {
   if (element == Element::integer) return 5;
-  const bool has_two_parts = element == Element::scalar && parts(type) == 2;
+  const bool has_two_parts =
+      element == Element::complex || (element == Element::scalar && parts(type) == 2);
   return (has_two_parts ? 14 : 11) + (is_double(type) ? 1 : 0);
 }
 

@@ -11,7 +11,8 @@ namespace {
 
 Index bytes_in(Element element, Type type) {
   if (element == Element::integer) return sizeof(int);
-  return size_of(type) / (element == Element::real ? parts(type) : 1);
+  if (element == Element::scalar) return size_of(type);
+  return size_of(type) / parts(type) * (element == Element::complex ? 2 : 1);
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ namespace ferryblas::numpy {
 inline constexpr int most_operands = 7;
 inline constexpr int most_dimensions = 5;  // with the length of the stack
 
-// An operand's elements are of the loop's type, of its real type, or C's int.
-enum class Element : char { scalar = 'T', real = 'R', integer = 'i' };
+// An operand's elements are of the loop's type, of its real or complex type, or C's int.
+enum class Element : char { scalar = 'T', real = 'R', complex = 'C', integer = 'i' };
 
 struct Operand {
   Element element = Element::scalar;

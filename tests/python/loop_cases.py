@@ -101,6 +101,32 @@ def test_direct_methods(layout, dtype):
 
 @both_types
 @every_layout
+def test_general_eigenproblems(layout, dtype):
+    """The order of the values is free, and so is the sign of a real matrix's vector."""
+
+    def order_of(values):
+        return np.lexsort([values.imag, values.real.round(8)])
+
+    def pairs(a):
+        values, vectors = np.linalg.eig(a)
+        order = order_of(values)
+        return values[order], (vectors * np.sign(vectors[0].real))[:, order]
+
+    def values(a):
+        found = np.linalg.eigvals(a)
+        return found[order_of(found)]
+
+    a = random(N, N, dtype=dtype)
+    isolated = a * (np.arange(N) != 5)[:, None] + np.eye(N)
+    for function in pairs, values:
+        compare(function, layout(a))
+    compare(values, layout(isolated))
+    w, v = np.linalg.eig(layout(np.stack([a, isolated])))
+    np.testing.assert_allclose(np.stack([a, isolated]) @ v, v * w[:, None], atol=1e-10)
+
+
+@both_types
+@every_layout
 def test_orthogonal_methods(layout, dtype):
     for uplo in "LU":
         for function in np.linalg.eigh, np.linalg.eigvalsh:

@@ -1,5 +1,7 @@
 #include "lapack/schur/balance.h"
 
+#include "lapack/driver.h"
+
 namespace ferryblas::lapack {
 
 // A row with nothing off the diagonal goes to the bottom, and then such a column to the left.
@@ -34,9 +36,9 @@ void Balance<T>::isolate(const Matrix<T>& host) {
 
 template <class T>
 DeviceMatrix<T> Balance<T>::upload(Job& job, const Matrix<T>& host) const {
-  auto a = job.upload(host);
+  auto a = upload_by_columns(job, host);
   if (std::ranges::is_sorted(origins)) return a;
-  const auto half_done = job.allocate_like(host);
+  const auto half_done = job.allocate<T>(a.rows, a.cols);
   gather_rows(job, a, origins, half_done);
   gather_rows(job, half_done.transposed(), origins, a.transposed());
   return a;

@@ -52,11 +52,6 @@ Index tell_no_values(Index n, Spectrum<T> w) {
   return n;
 }
 
-template <class T>
-void download_if_wanted(Job& job, const Resident<T>& from, const Matrix<T>& host) {
-  if (!host.empty()) job.download(from, host);
-}
-
 // Brings a balanced matrix to Schur form. z may have no rows.
 template <class T>
 bool decompose(Job& job, const Resident<T>& a, Range active, const Resident<T>& z,
@@ -91,7 +86,7 @@ Index hseqr(const Matrix<T>& host_h, Range active, bool wants_form, Spectrum<T> 
     shift_exponents(job, -shift, h);
     deliver(job, [&] {
       if (wants_form) job.download(h, host_h);
-      download_if_wanted(job, z, host_z);
+      download(job, z, host_z);
     });
     tell(values, w);
     return 0;
@@ -113,7 +108,7 @@ Index gees(const Matrix<T>& host_a, Spectrum<T> w, const Matrix<T>& host_vs) {
     if (!z.empty()) gather_rows(job, z, inverse(balance.origins), vs);
     deliver(job, [&] {
       job.download(t, host_a);
-      download_if_wanted(job, vs, host_vs);
+      download(job, vs, host_vs);
     });
     tell(values, w);
     return 0;
@@ -140,7 +135,7 @@ Index trsen(const Matrix<T>& host_t, Integers is_chosen, Spectrum<T> w, const Ma
     shift_exponents(job, -shift, t);
     deliver(job, [&] {
       job.download(t, host_t);
-      download_if_wanted(job, vs, host_vs);
+      download(job, vs, host_vs);
     });
     tell(values, w);
     return is_sorted ? 0 : 1;
@@ -183,8 +178,8 @@ Index geev(const Matrix<T>& host_a, Spectrum<T> w, const Matrix<T>& host_vl,
       shift_exponents(job, -shift, t);
     }
     deliver(job, [&] {
-      download_if_wanted(job, vl, host_vl);
-      download_if_wanted(job, vr, host_vr);
+      download(job, vl, host_vl);
+      download(job, vr, host_vr);
       if (!is_plain && wants_form) job.download(t, host_a);
     });
     tell(values, w);
