@@ -95,13 +95,13 @@ void IntegerMultiplier::prepare(const Operand& operand, Index rows, const Sum& s
                    static_cast<std::int32_t>(operand.first_row)));
 }
 
-// On the matrix units, a shallow sum is over before the ring has filled. So a group then takes
-// several planes, if that leaves enough groups to even out.
+// On the matrix units, a shallow sum is over before the ring has filled. So a group takes several
+// planes, if that leaves enough groups to even out.
 Index IntegerMultiplier::groups_for_planes(const Result& c, const Sum& sum) const {
   if (tiles_across_ == 0)
     return planes * tiles(c.rows, c.cols) * items_for_dots / multiply_planes_.group;
   const Index in_a_plane = tiles(c.rows, ceil_div(c.cols, tiles_across_));
-  if (sum.skew || sum.depth * parts(type()) > 1024) return in_a_plane * planes;
+  if (sum.skew) return in_a_plane * planes;
   const Index enough = 16 * packing().device().description().compute_units;
   return in_a_plane * std::min(planes, ceil_div(enough, in_a_plane * sum.layers));
 }

@@ -32,7 +32,7 @@ constexpr std::array<IntegerKernel, 7> all_integer_kernels{{
     {80, "NVIDIA's matrix instructions of sm_80", "residue_mma",
      "-DNVIDIA_MMA=80 -DACROSS=2 -DSTAGES=4", 2, 4, is_nvidia_from<80>},
     {75, "NVIDIA's matrix instructions of sm_75", "residue_mma",
-     "-DNVIDIA_MMA=75 -DACROSS=1 -DSTAGES=2", 1, 4, is_nvidia_from<75>},
+     "-DNVIDIA_MMA=75 -DACROSS=2 -DSTAGES=2", 2, 4, is_nvidia_from<75>},
     {61, "NVIDIA's dp4a", "residue_dots", "-DNVIDIA_DP4A", 0, 1, is_nvidia_from<61>},
     {11, "AMD's sudot4", "residue_dots", "-DAMD_SUDOT4", 0, 1, has_sudot4},
     {9, "AMD's sdot4", "residue_dots", "-DAMD_SDOT4", 0, 1, has_sdot4},

@@ -104,7 +104,7 @@ NVIDIA = "-target nvptx64-nvidia-nvcl -march=sm_80"
     ("target", "file", "defines", "instruction"),
     [
         (NVIDIA, "residue_mma", "-DNVIDIA_MMA=80 -DACROSS=2 -DSTAGES=4", "m16n8k32"),
-        (NVIDIA, "residue_mma", "-DNVIDIA_MMA=75 -DACROSS=1 -DSTAGES=2", "m8n8k16"),
+        (NVIDIA, "residue_mma", "-DNVIDIA_MMA=75 -DACROSS=2 -DSTAGES=2", "m8n8k16"),
         (NVIDIA, "residue_dots", "-DNVIDIA_DP4A", "dp4a"),
         ("-target amdgcn-amd-amdhsa -mcpu=gfx1030", "residue_dots", "-DAMD_SDOT4", "v_dot4"),
     ],
