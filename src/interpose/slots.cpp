@@ -265,6 +265,11 @@ bool leads_to_us(Binding& binding) {
   return binding.target == ferryblas_enter_wrapper;
 }
 
+void step_aside(Binding& binding) {
+  if (leads_to_us(binding) && binding.own_routine() != nullptr)
+    binding.target = binding.next.load();
+}
+
 Jump ferryblas_jump_for_binding(Binding* binding) {
   void* binder = binding->binder;
   return binder != nullptr ? send_to_loader(*binding, binder) : choose_jump(*binding);

@@ -34,4 +34,7 @@ Binding* binding_of(const void* caller, std::string_view routine);
 // Whether a call through it would now reach our wrapper. It does what a first call would.
 bool leads_to_us(Binding& binding);
 
+// If the caller's own library is its host, calls go straight there until pass_all_calls_on.
+void step_aside(Binding& binding);
+
 }  // namespace ferryblas::interpose

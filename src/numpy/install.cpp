@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/settings.h"
 #include "interpose/slots.h"
 #include "numpy/hook.h"
 #include "numpy/python.h"
@@ -104,6 +105,15 @@ class Numpy {
   void** ufunc_api_ = api("_UFUNC_API");
 };
 
+// NumPy's own loops copy each column by the BLAS. No device gains on that, and merely looking at
+// those calls would slow a stack of tiny matrices by up to a sixth.
+void ignore_copies() {
+  const void* in_linalg = reinterpret_cast<void*>(hooks().back().original);
+  for (const char* routine : {"dcopy", "zcopy"}) {
+    if (auto* binding = interpose::binding_of(in_linalg, routine)) interpose::step_aside(*binding);
+  }
+}
+
 // Makes the loops what `are_wanted` says. False if NumPy is not ready for that.
 bool update_loops(const Python& python) {
   const Numpy numpy(python);
@@ -113,6 +123,7 @@ bool update_loops(const Python& python) {
   for (Hook& hook : hooks()) {
     if (hook.is_installed != are_wanted) are_wanted ? numpy.install(hook) : numpy.remove(hook);
   }
+  if (are_wanted && settings().mode == Mode::automatic) ignore_copies();
   return true;
 }
 

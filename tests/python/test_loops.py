@@ -47,6 +47,13 @@ def test_numpy_may_be_imported_on_another_thread():
     run(*LAUNCHER, python_of("numpy2"), "-Bc", code + "t.start(); t.join()\n" + PROOF, env=ENV)
 
 
+def test_in_auto_numpys_own_copies_pass_us_by():
+    code = """from numpy_loops import *
+assert np.allclose(np.linalg.inv(2 * np.eye(3)), np.eye(3) / 2)
+assert (calls("dgesv", "host"), copies()) == (1, 0)"""
+    run(*LAUNCHER, python_of("numpy2"), "-Bc", code, env=ENV | {"FERRYBLAS_MODE": "auto"})
+
+
 def test_with_no_host_numpy_keeps_its_own():
     code = """from numpy_loops import *
 assert np.allclose(np.linalg.det(np.tile(2 * np.eye(3), (4, 1, 1))), 8) and calls("dgetrf") == 4"""
