@@ -2,6 +2,7 @@
 
 import copy
 
+import numpy as np
 import pytest
 from binding import SCHEMES, TYPES, Lapack, changed
 from family import checks, drawn_arguments, families, lengths_told, routines, stem_for, with_work
@@ -37,6 +38,9 @@ def test_the_lengths_left_by_the_device_are_the_hosts(hosted, names):
     lengths = lengths_told(done)
     if lengths:
         query = with_work(arguments, dict.fromkeys(lengths, -1))
+        if stem in ("gelsd", "gelsy"):  # LAPACK's query does not read rcond, and NumPy gives none
+            (rcond,) = (i for i, each in enumerate(query) if isinstance(each, float | np.floating))
+            query = [*query[:rcond], None, *query[rcond + 1 :]]
         assert hosted(stem, *query, has_work=False) == 0
         assert lengths == lengths_told(query)
         with changed("mode", "host"):

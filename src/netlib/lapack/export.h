@@ -3,7 +3,7 @@
 //
 //   an integer, a real number or a letter    In<Index>, In<Real<T>>, In<Uplo> or In<char>
 //   an array, or a number that is written    T*, const T*, Real<T>* or Integers
-//   a number that may be absent              In<const Real<T>*> or In<Integers>
+//   a number that may be absent, as in a query   const Real<T>*, or In<> of that or of Integers
 //   a function of the caller's               Callback<const T*, ...>
 //
 // Letters arrive in upper case.

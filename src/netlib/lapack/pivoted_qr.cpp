@@ -30,7 +30,7 @@ void complex_geqp3(LapackCall& call, In<Index> m, In<Index> n, T* a, In<Index> l
 
 template <class T>
 void gelsy(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda, T* b,
-           In<Index> ldb, Integers jpvt, In<Real<T>> rcond, Integers rank, T* work,
+           In<Index> ldb, Integers jpvt, const Real<T>* rcond, Integers rank, T* work,
            In<Index> lwork) {
   const Index shorter = std::min(m, n), longer = std::max(m, n);
   const bool is_empty = shorter == 0 || nrhs == 0;
@@ -46,13 +46,13 @@ void gelsy(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<
   call.dispatch<T>(
       {m, n, nrhs}, [&] { return cost::gelsy(m, n, nrhs); },
       [&] {
-        rank.set(0, lapack::gelsy(dense(a, m, n, lda), dense(b, longer, nrhs, ldb), jpvt, rcond));
+        rank.set(0, lapack::gelsy(dense(a, m, n, lda), dense(b, longer, nrhs, ldb), jpvt, *rcond));
       });
 }
 
 template <class T>
 void complex_gelsy(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda,
-                   T* b, In<Index> ldb, Integers jpvt, In<Real<T>> rcond, Integers rank, T* work,
+                   T* b, In<Index> ldb, Integers jpvt, const Real<T>* rcond, Integers rank, T* work,
                    In<Index> lwork, Real<T>* /*rwork*/) {
   gelsy(call, m, n, nrhs, a, lda, b, ldb, jpvt, rcond, rank, work, lwork);
 }

@@ -49,7 +49,7 @@ void overwrite_diagonal(T* a, Index lda, const Real<T>* s, Index count) {
 
 template <class T>
 void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda, T* b,
-           In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank, T* work, In<Index> lwork,
+           In<Index> ldb, Real<T>* s, const Real<T>* rcond, Integers rank, T* work, In<Index> lwork,
            Integers iwork) {
   const Index shorter = std::min(m, n), longer = std::max(m, n);
   call.require(m, m >= 0);
@@ -69,7 +69,7 @@ void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<
         const Matrix<T> both = dense(b, longer, nrhs, ldb);
         const Elements elements =
             lapack::gelsd<T>(dense(a, m, n, lda), both.row_block({0, m}), both.row_block({0, n}),
-                             both.row_block({n, longer}), rcond, vector(s, shorter, 1), found);
+                             both.row_block({n, longer}), *rcond, vector(s, shorter, 1), found);
         rank.set(0, found);
         overwrite_diagonal(a, lda, s, shorter);
         return elements == Elements::finite ? 0 : 1;
@@ -78,7 +78,7 @@ void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<
 
 template <class T>
 void complex_gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda,
-                   T* b, In<Index> ldb, Real<T>* s, In<Real<T>> rcond, Integers rank, T* work,
+                   T* b, In<Index> ldb, Real<T>* s, const Real<T>* rcond, Integers rank, T* work,
                    In<Index> lwork, Real<T>* rwork, Integers iwork) {
   call.workspace(rwork, tree_reals(std::min(m, n)) + (3 * leaf + 2) * nrhs + n * (1 + nrhs));
   gelsd(call, m, n, nrhs, a, lda, b, ldb, s, rcond, rank, work, lwork, iwork);
