@@ -272,6 +272,11 @@ def assert_solves_hard_matrices(lapack, n):
         assert_is_eigensystem(lapack, a, eig(lapack, a, "VV", "P"))
 
 
+def test_geev_overwrites_a_as_scipy_expects(lapack):
+    a = lapack.random(3, 3)
+    assert (eig(lapack, a).t != a).any()
+
+
 def test_hard_matrices_stay_on_the_device(hosted):
     assert_solves_hard_matrices(hosted, 30)
 

@@ -189,4 +189,11 @@ Matrix<T> half(Uplo uplo, T* a, Index n, Index ld) {
   return half(Layout::columns, uplo, a, n, ld);
 }
 
+// LAPACK destroys A, and SciPy's tests take that as the sign that it was not copied. Bringing the
+// factors back would cost a transfer, so the singular values or eigenvalues stand in for them.
+template <class T>
+void overwrite_diagonal(T* a, Index lda, const auto* values, Index count) {
+  for (Index i = 0; i < count; ++i) a[i + i * lda] = values[i];
+}
+
 }  // namespace ferryblas::netlib

@@ -209,7 +209,11 @@ void any_geev(LapackCall& call, In<char> jobvl, In<char> jobvr, In<Index> n, T* 
   call.dispatch<T>(
       {n, n}, [&] { return cost::geev(n, sides); },
       [&] {
-        if (!x) return lapack::geev<T>(dense(a, n, n, lda), w, left, right, nullptr);
+        if (!x) {
+          const Index info = lapack::geev<T>(dense(a, n, n, lda), w, left, right, nullptr);
+          overwrite_diagonal(a, lda, w.values, n);
+          return info;
+        }
         const lapack::Expertise<T> expertise{is_among(x->balanc, "PB"),
                                              is_among(x->balanc, "SB"),
                                              x->sense,

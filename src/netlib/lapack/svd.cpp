@@ -40,13 +40,6 @@ constexpr Index tree_reals(Index k) {
   return k <= 0 ? 0 : (10 + 2 * leaf + 8 * tree_levels(k)) * k + (leaf + 1) * (leaf + 1);
 }
 
-// LAPACK destroys A, and SciPy's tests take that as the sign that it was not copied. Bringing the
-// reflectors back would cost a transfer, so the singular values stand in for them.
-template <class T>
-void overwrite_diagonal(T* a, Index lda, const Real<T>* s, Index count) {
-  for (Index i = 0; i < count; ++i) a[i + i * lda] = s[i];
-}
-
 template <class T>
 void gelsd(LapackCall& call, In<Index> m, In<Index> n, In<Index> nrhs, T* a, In<Index> lda, T* b,
            In<Index> ldb, Real<T>* s, const Real<T>* rcond, Integers rank, T* work, In<Index> lwork,
