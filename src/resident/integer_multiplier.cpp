@@ -6,8 +6,9 @@
 namespace ferryblas::resident {
 namespace {
 
+constexpr Index planes = tuning::integer_planes;
+
 // As kernels/residues.cl has them.
-constexpr Index planes = 17;
 constexpr Index piece_bytes = 16;
 constexpr Index scale_bytes = 32;
 constexpr Index header_bytes = 1024;
@@ -19,10 +20,11 @@ using Tally = std::uint64_t;
 device::GroupKernel planes_kernel(const Packing& packing, const tuning::IntegerKernel& kernel) {
   const device::Files files = {"double_bits",       "soft_double", "packed",
                                packing.tile().file, "residues",    kernel.file};
-  const std::string defines = packing.defines(false) + ' ' + kernel.defines;
+  std::string defines = packing.defines(false) + ' ' + kernel.defines;
   device::Device& device = packing.device();
   if (kernel.tiles_across == 0)
     return device.kernel(files, packing.program_type(), "multiply_planes", items_for_dots, defines);
+  defines += " -DACROSS=" + std::to_string(kernel.tiles_across);
   const Index items = 128 * kernel.tiles_across;
   return {device.program(files, packing.program_type(), items, defines).kernel("multiply_planes"),
           items};

@@ -51,8 +51,10 @@ ProductTimes time_product(const Multiplier& multiplier, Index order, Index depth
         if (!events.empty()) events.back().wait();
       });
       std::chrono::duration<double> busy{};
-      for (const device::Event& event : events)
-        busy += event.interval().end - event.interval().start;
+      for (const device::Event& event : events) {
+        const auto [start, end] = event.interval();
+        busy += end - start;
+      }
       best = std::min(best, busy.count() > 0 ? busy.count() : elapsed);
     }
     return best;

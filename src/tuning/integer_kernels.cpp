@@ -29,10 +29,10 @@ bool has_sdot4(const Description& device) {
 }
 
 constexpr std::array<IntegerKernel, 7> all_integer_kernels{{
-    {80, "NVIDIA's matrix instructions of sm_80", "residue_mma",
-     "-DNVIDIA_MMA=80 -DACROSS=2 -DSTAGES=4", 2, 4, is_nvidia_from<80>},
-    {75, "NVIDIA's matrix instructions of sm_75", "residue_mma",
-     "-DNVIDIA_MMA=75 -DACROSS=2 -DSTAGES=2", 2, 4, is_nvidia_from<75>},
+    {80, "NVIDIA's matrix instructions of sm_80", "residue_mma", "-DNVIDIA_MMA=80 -DSTAGES=4", 2, 4,
+     is_nvidia_from<80>},
+    {75, "NVIDIA's matrix instructions of sm_75", "residue_mma", "-DNVIDIA_MMA=75 -DSTAGES=2", 2, 4,
+     is_nvidia_from<75>},
     {61, "NVIDIA's dp4a", "residue_dots", "-DNVIDIA_DP4A", 0, 1, is_nvidia_from<61>},
     {11, "AMD's sudot4", "residue_dots", "-DAMD_SUDOT4", 0, 1, has_sudot4},
     {9, "AMD's sdot4", "residue_dots", "-DAMD_SDOT4", 0, 1, has_sdot4},
@@ -52,11 +52,10 @@ std::vector<IntegerKernel> integer_kernels(const Description& device) {
 }
 
 double nominal_product_rate(const Description& device, Type type) {
-  constexpr double planes = 17;
   const double floating = device::nominal_rate(device, is_double(type));
   if (!is_double(type) || settings().doubles == Doubles::native) return floating;
   const double single = device::nominal_rate(device, /*in_double=*/false);
-  return std::max(floating, integer_kernels(device).front().speed * single / planes);
+  return std::max(floating, integer_kernels(device).front().speed * single / integer_planes);
 }
 
 }  // namespace ferryblas::tuning

@@ -8,6 +8,9 @@
 
 namespace ferryblas::tuning {
 
+// The products of bytes in one of doubles, as kernels/residues.cl has them.
+inline constexpr Index integer_planes = 17;
+
 struct IntegerKernel {
   Index number;  // in a profile
   const char* name;
