@@ -82,6 +82,7 @@ double run_lapack(void* routine, const Problem& p, const Workspace& space) {
   switch (p.routine) {
     case Routine::getrf: return call(&m, &n, a, &m, p.pivots.data);
     case Routine::potrf: return call("L", &n, a, &n);
+    case Routine::sytrf: return call("L", &n, a, &n, p.pivots.data, work, &lwork);
     case Routine::geqrf: return call(&m, &n, a, &m, p.values.data, work, &lwork);
     case Routine::gelsd:
       return with_scratch(&m, &n, &one, a, &m, p.b.data, &longest, p.values.data, rcond,
@@ -139,12 +140,7 @@ class Cusolver {
  public:
   explicit Cusolver(const Problem& p) : p_(p), host_{&p.a, &p.u, &p.vt, &p.values, &p.pivots} {
     for (const Array* array : host_) device_.push_back(on_gpu(array->bytes));
-    with_operands(
-        [&](const std::string& name, auto... operands) {
-          cuda().solve(name + "_bufferSize", cuda().handle, cuda().options, operands...,
-                       &device_bytes_, &host_bytes_);
-        },
-        /*is_query=*/true);
+    ask_for_workspace();
     device_work_ = on_gpu(device_bytes_);
     host_work_.resize(host_bytes_);
   }
@@ -154,13 +150,7 @@ class Cusolver {
     for_each_large([](const Array& a) { cuda().run("cudaHostRegister", a.data, a.bytes, 0); });
     cuda().copy(device_[0].get(), p_.a.data, p_.a.bytes);
     const double uploaded = now();
-    double perturbation = 0;  // an argument of gesvdp alone
-    with_operands(
-        [&](const std::string& name, auto... operands) {
-          cuda().solve(name, cuda().handle, cuda().options, operands..., device_work_.get(),
-                       device_bytes_, host_work_.data(), host_bytes_, info_.get(), &perturbation);
-        },
-        /*is_query=*/false);
+    solve();
     cuda().run("cudaDeviceSynchronize");
     const double resident = now() - uploaded;
     for (std::size_t i = p_.has_u() ? 1 : 0; i < host_.size(); ++i) {
@@ -174,16 +164,55 @@ class Cusolver {
   }
 
  private:
+  static constexpr int lower = 0;
+
   void for_each_large(void (*visit)(const Array&)) const {
     for (const Array* array : {&p_.a, &p_.u, &p_.vt}) {
       if (array->bytes > 0) visit(*array);
     }
   }
 
+  // This routine alone has no generic form.
+  std::string sytrf() const {
+    return "cusolverDn" + std::string(1, static_cast<char>(std::toupper(letter(p_.type)))) +
+           "sytrf";
+  }
+
+  void ask_for_workspace() {
+    if (p_.routine == Routine::sytrf) {
+      const int n = static_cast<int>(p_.n);
+      int length = 0;
+      cuda().solve(sytrf() + "_bufferSize", cuda().handle, n, device_[0].get(), n, &length);
+      device_bytes_ = length * size_of(p_.type);
+      return;
+    }
+    with_operands(
+        [&](const std::string& name, auto... operands) {
+          cuda().solve(name + "_bufferSize", cuda().handle, cuda().options, operands...,
+                       &device_bytes_, &host_bytes_);
+        },
+        /*is_query=*/true);
+  }
+
+  void solve() {
+    if (p_.routine == Routine::sytrf) {
+      const int n = static_cast<int>(p_.n),
+                length = static_cast<int>(device_bytes_ / size_of(p_.type));
+      return cuda().solve(sytrf(), cuda().handle, lower, n, device_[0].get(), n, device_[4].get(),
+                          device_work_.get(), length, info_.get());
+    }
+    double perturbation = 0;  // an argument of gesvdp alone
+    with_operands(
+        [&](const std::string& name, auto... operands) {
+          cuda().solve(name, cuda().handle, cuda().options, operands..., device_work_.get(),
+                       device_bytes_, host_work_.data(), host_bytes_, info_.get(), &perturbation);
+        },
+        /*is_query=*/false);
+  }
+
   // Calls `use` with the arguments that a routine shares with its workspace query.
   template <class Use>
   void with_operands(const Use& use, bool is_query) const {
-    constexpr int lower = 0;
     constexpr int without_vectors = 0;
     constexpr int with_vectors = 1;
     constexpr int economy = 1;

@@ -16,9 +16,10 @@ using namespace ferryblas::bench;
 namespace {
 
 constexpr const char* usage = R"(Usage: bench_lapack [OPTION...]
-  --routines LIST   of getrf, potrf, geqrf, gelsd, syevd, gesdd and geev (default getrf,potrf)
+  --routines LIST   of getrf, potrf, sytrf, geqrf, gelsd, syevd, gesdd and geev
+                    (default getrf,potrf)
   --types LETTERS   of s, d, c and z (default d)
-  --sizes LIST      such as 4096,200000x500; potrf, syevd and geev skip oblong ones (default 1024)
+  --sizes LIST      such as 4096,200000x500; a routine skips shapes that it lacks (default 1024)
   --libraries LIST  of device and auto, which are ferryblas's modes, cusolver and openblas
                     (default device,cusolver,openblas)
   --repeats N       calls for each figure (default 3); OpenBLAS stops after a second
@@ -114,7 +115,7 @@ std::vector<Case> cases_of(const Options& options) {
         const auto extents = split(size, 'x');
         if (extents.size() > 2) refuse(size, "a size");
         const Case c{routine, type, positive(extents.front()), positive(extents.back())};
-        if (c.m == c.n || !(c.is_hermitian() || routine == Routine::geev)) cases.push_back(c);
+        if (c.m == c.n || !(c.is_mirrored() || routine == Routine::geev)) cases.push_back(c);
       }
     }
   }

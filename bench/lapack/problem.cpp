@@ -52,8 +52,9 @@ Operand input_of(const Case& c) {
   // The eigenvalues of the random part stay within 1.7 sqrt(n) of zero.
   const double shift = c.routine == Routine::potrf ? 2 * std::ceil(std::sqrt(c.n)) + 2 : 0;
   return {c.m, c.n, [=](Index j, Vector& column) {
-            const Index mirrored = c.is_hermitian() ? j : 0;
-            for (Index i = 0; i < mirrored; ++i) column[i] = std::conj(noise(c.type, j, i));
+            const Index mirrored = c.is_mirrored() ? j : 0;
+            for (Index i = 0; i < mirrored; ++i)
+              column[i] = c.is_hermitian() ? std::conj(noise(c.type, j, i)) : noise(c.type, j, i);
             for (Index i = mirrored; i < c.m; ++i) column[i] = noise(c.type, i, j);
             if (c.is_hermitian()) column[j] = static_cast<float>(column[j].real() + shift);
           }};
@@ -166,6 +167,38 @@ Vector through_cholesky(const Problem& p, const Vector& x) {
   return product(l, adjoint_product(l, x));
 }
 
+// L is a product of exchanges and eliminations, one of each for a pivot of one column or two.
+Vector through_ldl(const Problem& p, Vector x) {
+  const int* const pivots = p.pivots.as<int>();
+  const auto exchange = [&](Index i) { std::swap(x[i], x.at(std::abs(pivots[i]) - 1)); };
+  const Operand factors = stored(p.type, p.a, p.n, p.n, p.n);
+  Vector column(p.n);
+  std::vector<Range> blocks;
+  for (Index j = 0; j < p.n; j = blocks.back().end) {
+    const Range block = blocks.emplace_back(j, std::min(j + (pivots[j] > 0 ? 1 : 2), p.n));
+    exchange(block.end - 1);
+    std::array<Number, 2> sums{};
+    for (Index k = block.begin; k < block.end; ++k) {
+      factors.column(k, column);
+      for (Index i = block.end; i < p.n; ++i) x[k] += times(column[i], x[i]);
+    }
+    for (Index k = block.begin; k < block.end; ++k) {
+      factors.column(k, column);
+      sums[k - j] += column[k] * x[k];
+      if (k + 1 < block.end) sums = {sums[0] + column[k + 1] * x[k + 1], column[k + 1] * x[k]};
+    }
+    std::copy_n(sums.begin(), block.size(), x.begin() + j);
+  }
+  std::for_each(blocks.rbegin(), blocks.rend(), [&](Range block) {
+    for (Index k = block.begin; k < block.end; ++k) {
+      factors.column(k, column);
+      for (Index i = block.end; i < p.n; ++i) x[i] += times(column[i], x[k]);
+    }
+    exchange(block.end - 1);
+  });
+  return x;
+}
+
 Vector through_qr(const Problem& p, const Vector& x) {
   Vector y = product(upper(stored(p.type, p.a, p.rank(), p.n, p.m)), x);
   y.resize(p.m);
@@ -254,7 +287,8 @@ Problem::Problem(const Case& c)
       a(m * n * size_of(type)),
       b(bytes_if(c, Routine::gelsd, std::max(m, n))),
       values(rank() * size_of(type) * (routine == Routine::geev ? 2 : 1)),
-      pivots(routine == Routine::getrf ? rank() * Index{sizeof(Index)} : 0),
+      pivots(routine == Routine::getrf || routine == Routine::sytrf ? rank() * Index{sizeof(Index)}
+                                                                    : 0),
       u(has_u() ? m * rank() * size_of(type) : 0),
       vt(bytes_if(c, Routine::gesdd, rank() * n)) {}
 
@@ -279,6 +313,7 @@ double Problem::error() const {
   switch (routine) {
     case Routine::getrf: return distance(through_lu(*this, x), ax);
     case Routine::potrf: return distance(through_cholesky(*this, x), ax);
+    case Routine::sytrf: return distance(through_ldl(*this, x), ax);
     case Routine::geqrf: return distance(through_qr(*this, x), ax);
     case Routine::gelsd: return error_of_least_squares(*this);
     case Routine::syevd: return error_of_eigenvectors(*this, x, ax);

@@ -7,9 +7,9 @@
 
 namespace ferryblas::bench {
 
-enum class Routine { getrf, potrf, geqrf, gelsd, syevd, gesdd, geev };
-inline constexpr std::array routine_names{"getrf", "potrf", "geqrf", "gelsd",
-                                          "syevd", "gesdd", "geev"};
+enum class Routine { getrf, potrf, sytrf, geqrf, gelsd, syevd, gesdd, geev };
+inline constexpr std::array routine_names{"getrf", "potrf", "sytrf", "geqrf",
+                                          "gelsd", "syevd", "gesdd", "geev"};
 
 struct Case {
   Routine routine;
@@ -19,6 +19,7 @@ struct Case {
 
   Index rank() const { return std::min(m, n); }
   bool is_hermitian() const { return routine == Routine::potrf || routine == Routine::syevd; }
+  bool is_mirrored() const { return is_hermitian() || routine == Routine::sytrf; }
   bool has_u() const { return routine == Routine::gesdd || routine == Routine::geev; }
 };
 
@@ -42,7 +43,7 @@ class Array {
   void* mapping_ = nullptr;
 };
 
-// The matrices lie by columns, with no gaps. A Hermitian one is read from its lower triangle.
+// The matrices lie by columns, with no gaps. A mirrored one is read from its lower triangle.
 struct Problem : Case {
   explicit Problem(const Case& c);
 
@@ -60,7 +61,7 @@ struct Problem : Case {
   Array u;  // or right eigenvectors
   Array vt;
 
-  // cuSOLVER's pivots have 64 bits, and it gives V for V^H.
+  // cuSOLVER's pivots of LU have 64 bits, and it gives V for V^H.
   bool has_cusolver_formats = false;
 };
 
