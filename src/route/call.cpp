@@ -70,7 +70,8 @@ void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host
   call.routine.enlist(call.name);
   const bool lacks_routine = cost.solver && call.binding.fortran == nullptr;
   const host::Library* library = lacks_routine ? nullptr : call.binding.bind();
-  stats::TimedCall timed;
+  const bool is_small_call = (cost.solver ? is_small_solver : is_small)(shape, cost.type);
+  stats::TimedCall timed(is_small_call && library != nullptr && settings().mode != Mode::device);
   const auto enter = [&](Verdict verdict, Index end, Index expected_on_host) {
     const Index operations = call.has_stopped_early ? 0 : cost.operations;
     timed.enter(call.routine, {shape.m, shape.n, shape.k},
@@ -91,8 +92,7 @@ void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host
     if (fallback || has_leftovers) finish_on_host();
   } else {
     // Another call may need our threads, and so may the next copy.
-    if (cost.operations > 0 && stats::TimedCall::callers() == 1 && !is_small(shape, cost.type))
-      end_idle_spins();
+    if (cost.operations > 0 && !is_small_call && stats::TimedCall::callers() == 1) end_idle_spins();
     on_host();
   }
   const Index end = now();

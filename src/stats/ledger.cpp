@@ -39,19 +39,28 @@ Tally& Tally::operator+=(const Tally& more) {
 void Ledger::add(const char* routine, bool is_on_device, const char* reason, const Tally& more) {
   const std::uint64_t key = short_address(routine) << 32 |
                             (short_address(reason) << 1 & 0xffff'ffff) | (is_on_device ? 1 : 0);
-  for (std::size_t probe = 0; probe < entries.size(); ++probe) {
-    Entry& entry = entries[(key + probe) % entries.size()];
-    std::uint64_t found = std::atomic_ref(entry.key).load();
-    if (found == 0 && std::atomic_ref(entry.key).compare_exchange_strong(found, key)) {
-      entry.routine.assign(routine);
-      entry.reason.assign(reason);
-    } else if (found != key) {
-      continue;
+  const auto entry_from = [&](std::uint64_t place) -> Entry* {
+    for (std::size_t probe = 0; probe < entries.size(); ++probe) {
+      Entry& entry = entries[(place + probe) % entries.size()];
+      std::uint64_t found = std::atomic_ref(entry.key).load();
+      if (found == 0 && std::atomic_ref(entry.key).compare_exchange_strong(found, key)) {
+        entry.routine.assign(routine);
+        entry.reason.assign(reason);
+        return &entry;
+      }
+      if (found == key) return &entry;
     }
-    for (const auto figure : figures) {
-      if (more.*figure != 0) std::atomic_ref(entry.tally.*figure) += more.*figure;
-    }
-    return;
+    return nullptr;
+  };
+  Entry* entry = entry_from(key);
+  if (entry == nullptr) return;
+  // Threads part ways at a busy entry. Their stacks are evenly spaced, so a prime tells them apart.
+  if (std::atomic_ref(entry->tally.calls).load() >= 10'000) {
+    const auto thread = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer()) >> 12;
+    entry = entry_from(key + 127 * (1 + thread % 31));
+  }
+  for (const auto figure : figures) {
+    if (more.*figure != 0) std::atomic_ref(entry->tally.*figure) += more.*figure;
   }
 }
 

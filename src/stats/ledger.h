@@ -43,7 +43,7 @@ struct Tally {
   Tally& operator+=(const Tally& more);
 };
 
-// Starts as all zeros. Takes no lock.
+// Starts as all zeros. Takes no lock. Several entries may have one key, and then add up.
 struct Ledger {
   struct Entry {
     std::uint64_t key;  // 32 bits for the routine, 31 for the reason, and 1 for the device

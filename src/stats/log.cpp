@@ -17,6 +17,31 @@ namespace {
 constinit std::atomic<Index> threads_in_calls{0};
 constinit thread_local int depth_of_calls = 0;
 
+// Threads that make small calls may make millions, and must not write to one cache line for each.
+// So they answer a roll call, about once a millisecond.
+class SmallCallers {
+ public:
+  static Index count(Index time) {
+    return round_of(time) > latest_round + 1 ? 0 : std::max<Index>(present, before);
+  }
+
+  static void answer(Index time) {
+    static constinit thread_local Index answered = 0;
+    const Index round = round_of(time);
+    if (std::exchange(answered, round) == round) return;
+    if (const Index last = latest_round.exchange(round); last < round) {
+      const Index answers = present.exchange(0);
+      before = last + 1 == round ? answers : 0;
+    }
+    ++present;
+  }
+
+ private:
+  static Index round_of(Index time) { return time >> 20; }
+
+  static inline constinit std::atomic<Index> latest_round{0}, present{0}, before{0};
+};
+
 // A clock that runs 1/n as fast while n threads are in calls, so that their times on it add up to
 // the wall time. Only the summary needs it.
 Index shared_clock(Index time) {
@@ -48,13 +73,21 @@ void print_call(const char* routine, std::array<Index, 3> extents, const Outcome
 
 constinit thread_local TimedCall::Amounts TimedCall::nested{};
 
-TimedCall::TimedCall()
-    : start_(now()), shared_start_(shared_clock(start_)), of_siblings_(std::exchange(nested, {})) {
-  if (depth_of_calls++ == 0) ++threads_in_calls;
+TimedCall::TimedCall(bool is_small)
+    : is_small_(is_small),
+      start_(now()),
+      shared_start_(is_small ? 0 : shared_clock(start_)),
+      of_siblings_(std::exchange(nested, {})) {
+  if (depth_of_calls++ > 0) return;
+  if (is_small) {
+    SmallCallers::answer(start_);
+  } else {
+    ++threads_in_calls;
+  }
 }
 
 TimedCall::~TimedCall() {
-  if (--depth_of_calls == 0) --threads_in_calls;
+  if (--depth_of_calls == 0 && !is_small_) --threads_in_calls;
   nested = depth_of_calls == 0 ? Amounts{} : of_siblings_;
 }
 
@@ -75,7 +108,8 @@ Index TimedCall::recent_callers() {
 void TimedCall::enter(const Routine& routine, std::array<Index, 3> extents, const Outcome& outcome,
                       Index end) {
   const Index elapsed = std::max<Index>(end - start_, 1);
-  const Index wall = std::clamp<Index>(shared_clock(end) - shared_start_, 0, elapsed);
+  const Index wall = is_small_ ? elapsed / std::max(callers(), SmallCallers::count(end))
+                               : std::clamp<Index>(shared_clock(end) - shared_start_, 0, elapsed);
   const Index operations = std::max(outcome.operations, nested.operations);
   of_siblings_ = {of_siblings_.nanoseconds + elapsed, of_siblings_.wall + wall,
                   of_siblings_.operations + operations};
@@ -92,7 +126,8 @@ void TimedCall::enter(const Routine& routine, std::array<Index, 3> extents, cons
               .estimates = is_estimated ? 1 : 0,
               .saved = static_cast<Index>(saved * wall / elapsed)});
   if (settings().log == Log::summary) {
-    if (std::atomic_ref(ledger.last_call).exchange(end) == 0) ledger.first_call = start_;
+    const std::atomic_ref last_call(ledger.last_call);
+    if (end - last_call > 100'000 && last_call.exchange(end) == 0) ledger.first_call = start_;
   } else if (settings().log == Log::calls) {
     print_call(routine.name(), extents, outcome, elapsed);
   }

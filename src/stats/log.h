@@ -19,7 +19,8 @@ struct Outcome {
 // arithmetic are then not counted again as its own.
 class TimedCall {
  public:
-  TimedCall();
+  // A small call, which stays on the host, is not among the callers below.
+  explicit TimedCall(bool is_small = false);
   ~TimedCall();
   TimedCall(const TimedCall&) = delete;
   TimedCall& operator=(const TimedCall&) = delete;
@@ -42,6 +43,7 @@ class TimedCall {
   };
   static constinit thread_local Amounts nested;  // of the calls that the present one has made
 
+  bool is_small_;
   Index start_;
   Index shared_start_;
   Amounts of_siblings_;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import FERRYBLAS, SYSTEM_PYTHON, run
-from native import REFERENCE, SYSTEM
+from native import OPENBLAS, REFERENCE, SYSTEM, build, linked_to
 
 SET_DEVICE = 'assert blas.ferryblas_set(b"mode", b"device") == 0\n'
 
@@ -75,6 +75,13 @@ with suppress(ChildProcessError):
     env = machine | slow_reference | {"PYTHONPATH": Path(__file__).parent}
     launcher = [FERRYBLAS, "run", "--log", "summary", "--"]
     assert 20 < sum(shares(run(*launcher, SYSTEM_PYTHON, "-BSc", code, env=env).stderr)) <= 100
+
+
+def test_millions_of_small_calls_from_threads_are_all_in_the_summary(machine, tmp_path):
+    program = build(tmp_path / "chatter", "route/chatter.c", "-fopenmp", *linked_to(OPENBLAS))
+    summary = run(FERRYBLAS, "run", "--log", "summary", "--", program, env=machine).stderr
+    assert re.search(r"ddot +host +2000000 ", summary)
+    assert 5 < sum(shares(summary)) <= 100
 
 
 def test_nested_calls_count_once_and_modules_with_one_host_share_a_line(machine):
