@@ -9,7 +9,9 @@ static_assert(offsetof(Export, by_address) == 0 && sizeof(Export) == 48);
 static_assert(offsetof(Binding, target) == 0 && offsetof(Binding, wrapper) == 8 &&
               offsetof(Binding, begin) == 16 && offsetof(Binding, end) == 24 &&
               offsetof(Binding, sibling) == 32 && offsetof(Binding, caller) == 72 &&
-              sizeof(Binding) == 128);
+              offsetof(Binding, next) == 96 && sizeof(Binding) == 128);
+
+[[gnu::used]] alignas(64) constinit std::atomic<void*> ferryblas_passing_thread{nullptr};
 
 #define TEXT(number) #number
 #define AS_TEXT(macro) TEXT(macro)
@@ -85,11 +87,20 @@ asm(".set binding_count, " AS_TEXT(FERRYBLAS_BINDINGS) R"(
 
   entry ferryblas_enter_wrapper
   endbr64
+  mov %fs:0, %r11
+  cmp ferryblas_passing_thread(%rip), %r11
+  je 5f
+4:
   movaps %xmm2, %xmm3
   movaps %xmm1, %xmm2
   movaps %xmm0, %xmm1
   movq %r10, %xmm0
   jmp *8(%r10)
+5:
+  mov 96(%r10), %r11
+  test %r11, %r11
+  jz 4b
+  jmp *%r11
 
   entry ferryblas_thunks
   .set at, 0
@@ -163,11 +174,21 @@ asm(".set binding_count, " AS_TEXT(FERRYBLAS_BINDINGS) R"(
 
   entry ferryblas_enter_wrapper
   bti c
+  mrs x11, tpidr_el0
+  adrp x12, ferryblas_passing_thread
+  ldr x12, [x12, :lo12:ferryblas_passing_thread]
+  cmp x11, x12
+  b.eq 5f
+4:
   fmov d3, d2
   fmov d2, d1
   fmov d1, d0
   fmov d0, x10
   ldr x17, [x10, 8]
+  br x17
+5:
+  ldr x17, [x10, 96]
+  cbz x17, 4b
   br x17
 
   entry ferryblas_thunks

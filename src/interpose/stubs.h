@@ -4,6 +4,7 @@
 // gets those as the PLT entry set them.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 #if defined(__x86_64__)
@@ -33,6 +34,7 @@ struct Jump {
 #pragma GCC visibility push(hidden)
 extern "C" {
 extern char ferryblas_thunks[];
+extern std::atomic<void*> ferryblas_passing_thread;  // see passage.h
 
 // Two targets for a binding.
 extern char ferryblas_enter_wrapper[];

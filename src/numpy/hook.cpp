@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "interpose/passage.h"
 #include "numpy/eig.h"
 #include "numpy/linalg.h"
 #include "numpy/matmul.h"
@@ -64,8 +65,10 @@ constinit Hook table[] = {
 template <std::size_t row>
 void enter(char** arguments, const Index* dimensions, const Index* steps, void* data) {
   const Hook& hook = table[row];
-  if (!hook.take({hook, arguments, dimensions, steps, data}))
-    hook.original(arguments, dimensions, steps, data);
+  const Loop loop(hook, arguments, dimensions, steps, data);
+  if (hook.take(loop)) return;
+  const interpose::Passage passage(loop.has_many_tiny_members());
+  hook.original(arguments, dimensions, steps, data);
 }
 
 template <std::size_t... rows>

@@ -2,6 +2,7 @@
 
 #include <cfenv>
 
+#include "interpose/passage.h"
 #include "interpose/routed_already.h"
 #include "interpose/slots.h"
 #include "lapack/arguments.h"
@@ -54,6 +55,15 @@ bool Loop::is_within_reach() const {
          binding->fortran != nullptr;
 }
 
+bool Loop::has_tiny_members_and_own_host() const {
+  for (int i = 0; i < operands(); ++i) {
+    if (std::max(rows(i), cols(i)) > 16) return false;
+  }
+  interpose::Binding* binding = hook_.binding;
+  return binding != nullptr && interpose::leads_to_us(*binding) &&
+         binding->own_routine() != nullptr;
+}
+
 void Loop::by_numpy(Range members) const {
   if (members.empty()) return;
   std::array<char*, most_operands> arguments{};
@@ -64,6 +74,7 @@ void Loop::by_numpy(Range members) const {
       dimensions[described(i).dimensions[axis]] = extent(i, axis);
   }
   const interpose::RoutedAlready routed(*hook_.binding);
+  const interpose::Passage passage(has_many_tiny_members());
   hook_.original(arguments.data(), dimensions.data(), steps_, data_);
 }
 

@@ -45,6 +45,11 @@ class Loop {
     return (mode == Mode::device || (mode == Mode::automatic && !is_small)) && is_within_reach();
   }
 
+  // Whether NumPy's own calls for it may as well pass us by.
+  bool has_many_tiny_members() const {
+    return count() >= 64 && small_calls_go_straight() && has_tiny_members_and_own_host();
+  }
+
   // NumPy's own loop on some members, for a call that has been routed.
   void by_numpy(Range members) const;
 
@@ -74,6 +79,7 @@ class Loop {
     return axis < described(operand).rank ? steps_[described(operand).first_step + axis] : 0;
   }
 
+  bool has_tiny_members_and_own_host() const;
   bool is_within_reach() const;
   std::optional<Range> addresses_of(int operand) const;
   Index elements(bool Operand::*is_counted) const;

@@ -54,6 +54,16 @@ assert (calls("dgesv", "host"), copies()) == (1, 0)"""
     run(*LAUNCHER, python_of("numpy2"), "-Bc", code, env=ENV | {"FERRYBLAS_MODE": "auto"})
 
 
+def test_so_do_the_calls_for_a_stack_of_tiny_matrices_and_none_after_them():
+    code = """from numpy_loops import *
+a = np.tile(2 * np.eye(3), (100, 1, 1))
+assert np.allclose(np.linalg.inv(a), a / 4) and np.allclose(a @ a, 2 * a)
+assert calls("dgesv", "host") == calls("dgemm", "host") == 0
+assert np.allclose(np.linalg.inv(a[:5]), a[:5] / 4) and calls("dgesv", "host") == 5"""
+    env = ENV | {"FERRYBLAS_MODE": "auto", "FERRYBLAS_LOG": "silent"}
+    run(*LAUNCHER, python_of("numpy2"), "-Bc", code, env=env)
+
+
 def test_with_no_host_numpy_keeps_its_own():
     code = """from numpy_loops import *
 assert np.allclose(np.linalg.det(np.tile(2 * np.eye(3), (4, 1, 1))), 8) and calls("dgetrf") == 4"""
