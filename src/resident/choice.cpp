@@ -159,7 +159,7 @@ constinit Registry<Entry> entries;
 
 }  // namespace
 
-const Multiplier& Multipliers::best_for(const ProductShape& shape) const {
+const Multiplier& Multipliers::best_for(ProductShape shape) const {
   if (!integer || !floating) return integer ? *integer : *floating;
   return rates.floating == 0 || rates.favour_integers(integer->type(), shape) ? *integer
                                                                               : *floating;

@@ -16,7 +16,7 @@ struct Multipliers {
   std::unique_ptr<Multiplier> floating;
   ProductRates rates;  // measured only on a GPU
 
-  const Multiplier& best_for(const ProductShape& shape) const;
+  const Multiplier& best_for(ProductShape shape) const;
 
   // In words.
   std::string names() const;
@@ -31,7 +31,7 @@ inline const Multipliers& multipliers_for(Context& context, Type type) {
   return multipliers_for(job, type);
 }
 
-inline const Multiplier& multiplier_for(Job& job, Type type, const ProductShape& shape) {
+inline const Multiplier& multiplier_for(Job& job, Type type, ProductShape shape) {
   return multipliers_for(job, type).best_for(shape);
 }
 

@@ -204,7 +204,9 @@ bool Window<T>::exchange(Index k, Index upper, Index lower) {
   } else if constexpr (!is_complex<T>) {
     // Bai and Demmel's method: the columns of [-x; I] span the lower block's invariant subspace.
     BlockPair pair{upper, lower}, span{};
-    for (Index j = 0; j < n; ++j) std::copy_n(&t(k, k + j), n, &pair(0, j));
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < n; ++i) pair(i, j) = t(k + i, k + j);
+    }
     double size = 0;
     for (const double x : pair.elements) size = std::max(size, std::abs(x));
     for (double& x : pair.elements) x /= size;
