@@ -94,6 +94,8 @@ def main() -> None:
     if min(options.repeats, *options.sizes) < 1:
         parser.error("sizes and repeats must be positive")
 
+    if binding.LIBRARY.ferryblas_open_device("".join(options.types).encode()) != 0:
+        sys.exit(1)
     heading = f"ms, best of {options.repeats}"
     print(f"{heading:40}", *(f"{mode:>10}" for mode in options.modes))
     for names in map(by_stem.get, options.routines):

@@ -11,7 +11,7 @@ constexpr SolverCost sytrf(Index n) {
   const SolverCost work{.factor_terms = n * n * n / 6,
                         .host_reads = 32 * triangle(n),
                         .device_reads = n * n * n / 180,
-                        .device_nanoseconds = 24'000 * n + 200'000,
+                        .device_nanoseconds = 28'000 * n + 200'000,
                         .kernels = kernels::indefinite};
   return transfer(triangle(n), triangle(n)) + work;
 }

@@ -15,7 +15,7 @@ constexpr SolverCost qr_iteration(Index n, Index follows) {
           .serial_host_reads = 400 * n * n,
           .extra_device_terms = terms,
           .device_reads = terms / 16,
-          .device_nanoseconds = 170'000 * n + 12 * n * n,
+          .device_nanoseconds = 200'000 * n + 30 * n * n,
           .kernels = kernels::schur,
           .has_free_results = true};
 }
