@@ -60,17 +60,32 @@ std::optional<Verdict> try_device(const Call& call, const CallCost& cost,
   return Verdict{Route::host, "device failed"};
 }
 
+// False if the call has none.
+bool take_shortcut(const Call& call, Shape shape, const CallCost& cost, Task on_host) {
+  if (cost.solver && cost.solver->has_free_results) return false;
+  const char* reason = Shortcut(call.binding, shape).take();
+  if (reason == nullptr || call.binding.library == nullptr) return false;
+  const ErrnoGuard errno_guard;
+  stats::TimedCall timed;
+  on_host();
+  const Index operations = call.has_stopped_early ? 0 : cost.operations;
+  timed.enter(call.routine, {}, {Route::host, reason, operations}, now());
+  return true;
+}
+
 // No handler of ours may surround a host's routine: the calls that it makes would take that handler
 // for the program's. `on_device` may set `has_leftovers`, to leave some of the call to the host.
 void take_better_way(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
                      Task finish_on_host, const bool& has_leftovers = false) {
+  if (interpose::RoutedAlready::covers(call.binding)) return on_host();
+  if (take_shortcut(call, shape, cost, on_host)) return;
   const ErrnoGuard errno_guard;
   const CancelGuard cancel_guard;
   device::precede_all_at_exit();
   call.routine.enlist(call.name);
   const bool lacks_routine = cost.solver && call.binding.fortran == nullptr;
   const host::Library* library = lacks_routine ? nullptr : call.binding.bind();
-  const bool is_small_call = (cost.solver ? is_small_solver : is_small)(shape, cost.type);
+  const bool is_small_call = cost.is_small(shape);
   stats::TimedCall timed(is_small_call && library != nullptr && settings().mode != Mode::device);
   const auto enter = [&](Verdict verdict, Index end, Index expected_on_host) {
     const Index operations = call.has_stopped_early ? 0 : cost.operations;
@@ -136,38 +151,20 @@ void route_operation(Call& call, Shape shape, const Reduction<T>& reduction, Tas
   take_better_way(call, shape, cost_of(reduction), on_host, on_device, on_host);
 }
 
-// False if the call has none.
-bool take_shortcut(const Call& call, Shape shape, const CallCost& cost, Task on_host) {
-  if (cost.solver && cost.solver->has_free_results) return false;
-  const char* reason = Shortcut(call.binding, shape).take();
-  if (reason == nullptr || call.binding.library == nullptr) return false;
-  const ErrnoGuard errno_guard;
-  stats::TimedCall timed;
-  on_host();
-  const Index operations = call.has_stopped_early ? 0 : cost.operations;
-  timed.enter(call.routine, {}, {Route::host, reason, operations}, now());
-  return true;
-}
-
 }  // namespace
 
 template <class Operation>
 void route_call(Call& call, Shape shape, const Operation& operation, Task on_host) {
-  if (interpose::RoutedAlready::covers(call.binding)) return on_host();
-  if (!take_shortcut(call, shape, cost_of(operation), on_host))
-    route_operation(call, shape, operation, on_host);
+  route_operation(call, shape, operation, on_host);
 }
 
 void route_solver(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device) {
-  if (interpose::RoutedAlready::covers(call.binding)) return on_host();
-  if (!take_shortcut(call, shape, cost, on_host))
-    take_better_way(call, shape, cost, on_host, on_device, on_host);
+  take_better_way(call, shape, cost, on_host, on_device, on_host);
 }
 
 void route_loop(Call& call, Shape shape, const CallCost& cost, Task on_host, Task on_device,
                 Task finish) {
-  if (!take_shortcut(call, shape, cost, on_host))
-    take_better_way(call, shape, cost, on_host, on_device, finish, /*has_leftovers=*/true);
+  take_better_way(call, shape, cost, on_host, on_device, finish, /*has_leftovers=*/true);
 }
 
 #define INSTANTIATE(T)                                                 \

@@ -8,6 +8,7 @@
 #include "core/batch.h"
 #include "core/stored.h"
 #include "lapack/cost.h"
+#include "route/call.h"
 
 namespace ferryblas::route {
 
@@ -29,6 +30,9 @@ struct CallCost {
   Index batched = 0;  // about how many outputs of these rows and columns a batch has
 
   Index outputs() const { return std::max<Index>(batched, 1); }
+  bool is_small(Shape shape) const {
+    return (solver ? is_small_solver : route::is_small)(shape, type);
+  }
 
   Kernels kernels() const {
     if (batched > 0) return kernels::product | kernels::batch;

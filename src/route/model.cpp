@@ -113,14 +113,16 @@ double device_seconds(const CallCost& cost, const MachineRates& rates) {
   return round_trips * device.latency + longest + exposed * others;
 }
 
-// Each caller copies its own arrays. The driver, the link and the arithmetic serve one at a time.
+// Each caller copies its own arrays. The driver, the link and the arithmetic serve one at a time,
+// and callers that contend for the driver slow it.
 double device_seconds_in_company(const CallCost& cost, MachineRates rates, Index callers) {
   stream::Rates& device = rates.device;
   device.copy = std::min(device.copy, copy_of_a_thread);
   const double turn =
-      std::max({device.latency, real(cost.bytes_in) / device.upload,
+      std::max({2 * device.latency, real(cost.bytes_in) / device.upload,
                 real(cost.bytes_out) / device.download, seconds_to_multiply(cost, rates)});
-  return std::max(device_seconds(cost, rates), real(callers) * turn);
+  const Index together = std::min(callers, callers_that_fill_the_device(cost));
+  return std::max(device_seconds(cost, rates), real(together) * turn);
 }
 
 }  // namespace ferryblas::route

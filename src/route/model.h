@@ -22,6 +22,11 @@ MachineRates with_threads(MachineRates rates, Index threads, bool copies_follow)
 double host_seconds(const CallCost& cost, const MachineRates& rates);
 double device_seconds(const CallCost& cost, const MachineRates& rates);
 
+// More such calls at once would only wait for the driver. A larger one copies for longer.
+constexpr Index callers_that_fill_the_device(const CallCost& cost) {
+  return std::min<Index>(2 + ((cost.bytes_in + cost.bytes_out) >> 20), 8);
+}
+
 // For a call that goes on beside those of other threads: so many `callers` in all.
 double device_seconds_in_company(const CallCost& cost, MachineRates rates, Index callers);
 

@@ -19,8 +19,9 @@ constexpr Verdict forked_child{Route::host, "forked child"};
 constexpr Verdict no_gpu{Route::host, "no GPU"};
 constexpr Verdict unavailable{Route::host, "device unavailable"};
 
-// The large calls that auto has sent to the device, and when they should all be done.
-constinit std::atomic<int> calls_queued{0};
+// The calls that auto has on the device: those that overlap, and the large ones with the time when
+// they should all be done.
+constinit std::atomic<Index> calls_overlapping{0}, calls_queued{0};
 constinit std::atomic<Index> queue_end{0};
 
 // Signs can turn on the last digit, so the calls that a host's routine makes for a call with free
@@ -36,7 +37,7 @@ bool may_finish_on_host() {
 }
 
 Plan::~Plan() {
-  if (is_queued_) --calls_queued;
+  if (counted_among_ != nullptr) --*counted_among_;
   if (keeps_nested_calls_) is_within_call_with_free_results = false;
 }
 
@@ -47,8 +48,7 @@ Verdict Plan::choose() {
   if (runtime::CallingHost::is_this_thread()) return {Route::host, "nested"};
   if (mode == Mode::automatic) {
     if (settings().head_start == HeadStart::on) take_head_start();
-    if ((cost_.solver ? is_small_solver : is_small)(shape_, cost_.type))
-      return {Route::host, "small"};
+    if (cost_.is_small(shape_)) return {Route::host, "small"};
   }
   if (!rounds_to_nearest()) return {Route::host, "rounding mode"};
   DeviceState& device = DeviceState::current();
@@ -153,17 +153,32 @@ Verdict Plan::compare_routes() {
   const Verdict verdict{route, is_trial ? "trial" : "faster"};
   if (route == Route::host) return verdict;
   if (!claim_device()) return forked_child;  // a system call, which the host's calls are spared
-  if (overlaps_others()) return verdict;
+  return (overlaps_others() ? join_others() : join_queue()) ? verdict
+                                                            : Verdict{Route::host, "device busy"};
+}
 
+bool Plan::join_others() {
+  const Index places = callers_that_fill_the_device(cost_);
+  const bool is_full = ++calls_overlapping > places;
+  if (is_full &&
+      !is_worth_a_wait(expected(Route::host), expected(Route::device), callers_, places)) {
+    --calls_overlapping;
+    return false;
+  }
+  has_met_queue_ = is_full;
+  counted_among_ = &calls_overlapping;
+  return true;
+}
+
+bool Plan::join_queue() {
   // A call that is overdue by some time is expected to go on for as long again.
   has_met_queue_ = calls_queued > 0;
   const double wait = has_met_queue_ ? in_seconds(std::abs(queue_end - now())) : 0;
   const double done = wait + expected(Route::device);
-  if (has_met_queue_ && expected(Route::host) < done) return {Route::host, "device busy"};
+  if (has_met_queue_ && expected(Route::host) < done) return false;
   queue_end = now() + in_nanoseconds(done);
-  ++calls_queued;
-  is_queued_ = true;
-  return verdict;
+  ++*(counted_among_ = &calls_queued);
+  return true;
 }
 
 Index Plan::learn(Verdict chosen, Index nanoseconds) {

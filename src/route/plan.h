@@ -42,6 +42,8 @@ class Plan {
   double expected(Route route) const;
   Verdict compare_routes();
   bool overlaps_others() const;
+  bool join_others();  // on the device, or else false
+  bool join_queue();
 
   const Call& call_;
   Shape shape_;
@@ -55,7 +57,7 @@ class Plan {
   TimingHistory* history_ = nullptr;
   Index callers_ = 1;
   std::array<double, 2> modelled_{};  // seconds, by Route
-  bool is_queued_ = false;
+  std::atomic<Index>* counted_among_ = nullptr;
   bool has_met_queue_ = false;
 };
 

@@ -53,6 +53,12 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 // A call's part of S, from its times on the two routes.
 double likely_saving(double host, double device);
 
+// A thread that waits for one of the device's `places` leaves its core idle. But the other callers
+// may wait for it at the end of a loop, so the host must not be far behind all their turns.
+constexpr bool is_worth_a_wait(double host, double device, Index callers, Index places) {
+  return host * static_cast<double>(places) > 2 * device * static_cast<double>(callers);
+}
+
 // A second for each set.
 constexpr double seconds_to_compile(Kernels kernels) { return std::popcount(kernels); }
 

@@ -1,5 +1,7 @@
 #include "route/timing_history.h"
 
+#include <numeric>
+
 namespace ferryblas::route {
 namespace {
 
@@ -42,9 +44,13 @@ TimingHistory& TimingHistory::of(std::uint64_t key) {
   return entry;
 }
 
-// Noise only ever adds time, so the second best of the last few stands for them.
+// Noise only ever adds time, so the second best of the last few stands for them. But calls that go
+// on together hold each other up, and what they all get done goes by their mean.
 float TimingHistory::Samples::recent() const {
   const auto known = std::min<std::size_t>(count, remembered);
+  if (are_in_company)
+    return std::accumulate(latest.begin(), latest.begin() + known, 0.0F) /
+           static_cast<float>(known);
   float best = std::numeric_limits<float>::infinity();
   float second = best;
   for (std::size_t i = 0; i < known; ++i) {
@@ -68,6 +74,7 @@ void TimingHistory::record(Route route, double modelled, double observed, Index 
   const std::uint64_t count = own.count;
   own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
   own.count = count + 1;
+  own.are_in_company = callers > 1;
   // Each caller's first call on a route starts or wakes threads, which can dwarf a short call.
   const bool was_known = own.suffice;
   if (static_cast<Index>(count) + 1 >= 2 * callers + (modelled < 0.005 ? 3 : 0)) own.suffice = true;

@@ -51,7 +51,7 @@ class TimingHistory {
   struct Samples {
     std::atomic<std::uint64_t> count{0};
     std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
-    std::atomic<bool> suffice{false};
+    std::atomic<bool> suffice{false}, are_in_company{false};
 
     float recent() const;
   };

@@ -82,11 +82,12 @@ void Context::retune(const Tuning& tuning, std::vector<Span>* timeline) {
 std::pair<Channel&, std::unique_lock<std::mutex>> Context::lock_for(Index bytes, Index sides) {
   Channel& usual = bytes <= tiny_call && sides > 0 ? sides_[0] : main_;
   if (std::unique_lock lock(usual.mutex, std::try_to_lock); lock) return {usual, std::move(lock)};
-  for (Index side = 1; side < sides && bytes <= largest_side_call; ++side) {
-    if (std::unique_lock lock(sides_[side].mutex, std::try_to_lock); lock)
-      return {sides_[side], std::move(lock)};
+  if (sides <= 1 || bytes > largest_side_call) return {usual, std::unique_lock(usual.mutex)};
+  for (Channel& side : std::span(sides_).subspan(1, sides - 1)) {
+    if (std::unique_lock lock(side.mutex, std::try_to_lock); lock) return {side, std::move(lock)};
   }
-  return {usual, std::unique_lock(usual.mutex)};
+  Channel& next = &usual == &main_ ? sides_[1 + waits_++ % (sides - 1)] : usual;
+  return {next, std::unique_lock(next.mutex)};
 }
 
 std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index bytes) {
@@ -100,7 +101,7 @@ std::pair<Channel&, std::unique_lock<std::mutex>> Context::channel_for(Index byt
   if (!channel.scheduler) {
     channel.scheduler = scheduler_that_fits(
         device_, is_main ? Scheduler::Options{tuning_.ring_kib * kib, true, timeline_, &jobs_}
-                         : Scheduler::Options{&channel == sides_.data() ? mib : 2 * mib, false,
+                         : Scheduler::Options{&channel == sides_.data() ? mib : 4 * mib, false,
                                               nullptr, &jobs_});
   }
   if (!channel.pool) channel.pool = std::make_unique<Pool>(device_);

@@ -7,6 +7,7 @@
 #include "lapack/lu/cost.h"
 #include "lapack/qr/cost.h"
 #include "lapack/svd/cost.h"
+#include "route/policy.h"
 #include "route/rates.h"
 #include "route/shortcut.h"
 #include "route/timing_history.h"
@@ -183,9 +184,25 @@ TEST_CASE("Many callers take turns with the device, so it wins only their larger
     const CallCost cost = square(Type::d, n);
     return device_seconds_in_company(cost, rates, callers) < host_seconds(cost, rates);
   };
-  CHECK(wins(224, 2));
-  CHECK_FALSE(wins(224, 16));
+  CHECK_FALSE(wins(128, 16));
   CHECK(wins(512, 16));
+}
+
+TEST_CASE("Callers that find the device full compute, unless the host is far slower") {
+  const Index places = callers_that_fill_the_device(square(Type::d, 256));
+  CHECK(places < callers_that_fill_the_device(square(Type::d, 512)));
+  CHECK_FALSE(is_worth_a_wait(1e-3, 0.5e-3, 16, places));
+  CHECK(is_worth_a_wait(20e-3, 0.5e-3, 16, places));
+  CHECK_FALSE(is_worth_a_wait(20e-3, 0.5e-3, 128, places));
+}
+
+TEST_CASE("A route on which some of many callers are quick, and most are slow, is not favoured") {
+  TimingHistory& history = TimingHistory::of(0x5107);
+  for (int call = 0; call < 200; ++call) {
+    history.record(Route::host, 1e-3, 1e-3, 16);
+    history.record(Route::device, 0.5e-3, call % 3 == 0 ? 0.5e-3 : 2e-3, 16);
+  }
+  CHECK(history.choose(1e-3, 0.5e-3, 16).route == Route::host);
 }
 
 TEST_CASE("A card's specification says whether it is faster at a call with free results") {
