@@ -175,19 +175,20 @@ Vector through_ldl(const Problem& p, Vector x) {
   Vector column(p.n);
   std::vector<Range> blocks;
   for (Index j = 0; j < p.n; j = blocks.back().end) {
-    const Range block = blocks.emplace_back(j, std::min(j + (pivots[j] > 0 ? 1 : 2), p.n));
+    const Range block{j, std::min(j + (pivots[j] > 0 ? 1 : 2), p.n)};
+    blocks.push_back(block);
     exchange(block.end - 1);
-    std::array<Number, 2> sums{};
+    std::array<Number, 2> diagonal{};
+    Number coupling = 0;
     for (Index k = block.begin; k < block.end; ++k) {
       factors.column(k, column);
       for (Index i = block.end; i < p.n; ++i) x[k] += times(column[i], x[i]);
+      diagonal[k - j] = column[k];
+      if (k + 1 < block.end) coupling = column[k + 1];
     }
-    for (Index k = block.begin; k < block.end; ++k) {
-      factors.column(k, column);
-      sums[k - j] += column[k] * x[k];
-      if (k + 1 < block.end) sums = {sums[0] + column[k + 1] * x[k + 1], column[k + 1] * x[k]};
-    }
-    std::copy_n(sums.begin(), block.size(), x.begin() + j);
+    const Number first = x[j], last = x[block.end - 1];
+    x[j] = diagonal[0] * first + coupling * last;
+    if (block.size() == 2) x[j + 1] = coupling * first + diagonal[1] * last;
   }
   std::for_each(blocks.rbegin(), blocks.rend(), [&](Range block) {
     for (Index k = block.begin; k < block.end; ++k) {
