@@ -133,7 +133,8 @@ def assert_is_schur_form(lapack, t, w):
 def assert_is_decomposition(lapack, a, t, z):
     z = precise(z)
     assert_small(lapack, z.conj().T @ z - np.eye(len(a)), 5)
-    assert_small(lapack, z @ t @ z.conj().T - a, 5 * norm(a))
+    # LAPACK's own reaches 3.6 for a cyclic matrix, and its testers allow 20.
+    assert_small(lapack, z @ t @ z.conj().T - a, 10 * norm(a))
 
 
 def assert_sums_to_trace(lapack, a, w):
@@ -159,7 +160,8 @@ def assert_is_eigensystem(lapack, a, found):
             continue
         v = unpacked(v, found.w)
         assert_small(lapack, matrix @ v - v * w, 5 * norm(matrix) * np.abs(v).sum(axis=0))
-        np.testing.assert_allclose(np.linalg.norm(v, axis=0), 1, rtol=20 * lapack.limits.eps)
+        lengths = np.linalg.norm(v.astype(np.clongdouble), axis=0)  # or the sum's error would show
+        np.testing.assert_allclose(lengths, 1, rtol=20 * lapack.limits.eps)
         largest_real = np.abs(v * (v.imag == 0)).max(axis=0)
         np.testing.assert_allclose(largest_real, np.abs(v).max(axis=0), rtol=8 * lapack.limits.eps)
 
