@@ -265,9 +265,12 @@ bool leads_to_us(Binding& binding) {
   return binding.target == ferryblas_enter_wrapper;
 }
 
+bool may_step_aside(Binding& binding) {
+  return leads_to_us(binding) && binding.own_routine() != nullptr;
+}
+
 void step_aside(Binding& binding) {
-  if (leads_to_us(binding) && binding.own_routine() != nullptr)
-    binding.target = binding.next.load();
+  if (may_step_aside(binding)) binding.target = binding.next.load();
 }
 
 Jump ferryblas_jump_for_binding(Binding* binding) {

@@ -34,7 +34,10 @@ Binding* binding_of(const void* caller, std::string_view routine);
 // Whether a call through it would now reach our wrapper. It does what a first call would.
 bool leads_to_us(Binding& binding);
 
-// If the caller's own library is its host, calls go straight there until pass_all_calls_on.
+// Whether it leads to us, and we would only hand a call on the host to the caller's own library.
+bool may_step_aside(Binding& binding);
+
+// If so, calls go straight there until pass_all_calls_on.
 void step_aside(Binding& binding);
 
 }  // namespace ferryblas::interpose

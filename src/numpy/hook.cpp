@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "interpose/passage.h"
 #include "numpy/eig.h"
 #include "numpy/linalg.h"
 #include "numpy/matmul.h"
@@ -66,9 +65,7 @@ template <std::size_t row>
 void enter(char** arguments, const Index* dimensions, const Index* steps, void* data) {
   const Hook& hook = table[row];
   const Loop loop(hook, arguments, dimensions, steps, data);
-  if (hook.take(loop)) return;
-  const interpose::Passage passage(loop.has_many_tiny_members());
-  hook.original(arguments, dimensions, steps, data);
+  if (!hook.take(loop)) loop.leave_to_numpy();
 }
 
 template <std::size_t... rows>

@@ -55,13 +55,19 @@ bool Loop::is_within_reach() const {
          binding->fortran != nullptr;
 }
 
-bool Loop::has_tiny_members_and_own_host() const {
+// Whether the members are so many and so tiny that our wrappers' time would show in NumPy's calls.
+bool Loop::may_pass_us_by() const {
+  if (count() < 64 || !small_calls_go_straight()) return false;
   for (int i = 0; i < operands(); ++i) {
     if (std::max(rows(i), cols(i)) > 16) return false;
   }
   interpose::Binding* binding = hook_.binding;
-  return binding != nullptr && interpose::leads_to_us(*binding) &&
-         binding->own_routine() != nullptr;
+  return binding != nullptr && interpose::may_step_aside(*binding);
+}
+
+void Loop::call_original(char** arguments, const Index* dimensions) const {
+  const interpose::Passage passage(may_pass_us_by());
+  hook_.original(arguments, dimensions, steps_, data_);
 }
 
 void Loop::by_numpy(Range members) const {
@@ -74,8 +80,7 @@ void Loop::by_numpy(Range members) const {
       dimensions[described(i).dimensions[axis]] = extent(i, axis);
   }
   const interpose::RoutedAlready routed(*hook_.binding);
-  const interpose::Passage passage(has_many_tiny_members());
-  hook_.original(arguments.data(), dimensions.data(), steps_, data_);
+  call_original(arguments.data(), dimensions.data());
 }
 
 route::Call Loop::call() const {

@@ -45,12 +45,10 @@ class Loop {
     return (mode == Mode::device || (mode == Mode::automatic && !is_small)) && is_within_reach();
   }
 
-  // Whether NumPy's own calls for it may as well pass us by.
-  bool has_many_tiny_members() const {
-    return count() >= 64 && small_calls_go_straight() && has_tiny_members_and_own_host();
-  }
+  // NumPy's own loop, for a call that is not routed.
+  void leave_to_numpy() const { call_original(arguments_, dimensions_); }
 
-  // NumPy's own loop on some members, for a call that has been routed.
+  // The same on some members, for a call that has been routed.
   void by_numpy(Range members) const;
 
   // For the log and the counts.
@@ -79,7 +77,8 @@ class Loop {
     return axis < described(operand).rank ? steps_[described(operand).first_step + axis] : 0;
   }
 
-  bool has_tiny_members_and_own_host() const;
+  void call_original(char** arguments, const Index* dimensions) const;
+  bool may_pass_us_by() const;
   bool is_within_reach() const;
   std::optional<Range> addresses_of(int operand) const;
   Index elements(bool Operand::*is_counted) const;
