@@ -130,11 +130,10 @@ def assert_is_schur_form(lapack, t, w):
         np.testing.assert_allclose(w[pairs].imag, parts, rtol=4 * lapack.limits.eps)
 
 
-def assert_is_decomposition(lapack, a, t, z):
+def assert_is_decomposition(lapack, a, t, z, bound=5):
     z = precise(z)
     assert_small(lapack, z.conj().T @ z - np.eye(len(a)), 5)
-    # LAPACK's own reaches 3.6 for a cyclic matrix, and its testers allow 20.
-    assert_small(lapack, z @ t @ z.conj().T - a, 10 * norm(a))
+    assert_small(lapack, z @ t @ z.conj().T - a, bound * norm(a))
 
 
 def assert_sums_to_trace(lapack, a, w):
@@ -144,12 +143,12 @@ def assert_sums_to_trace(lapack, a, w):
     assert_small(lapack, errors, 5 * len(a) * norm(a))
 
 
-def assert_is_schur(lapack, a, found):
+def assert_is_schur(lapack, a, found, bound=5):
     assert found.info == 0
     assert_is_schur_form(lapack, found.t, found.w)
     assert_sums_to_trace(lapack, a, found.w)
     if found.z.size:
-        assert_is_decomposition(lapack, a, found.t, found.z)
+        assert_is_decomposition(lapack, a, found.t, found.z, bound)
 
 
 def assert_is_eigensystem(lapack, a, found):
@@ -269,7 +268,8 @@ def assert_solves_hard_matrices(lapack, n):
     for name, matrix in hard_matrices(lapack, n).items():
         print(name)
         a = matrix.astype(lapack.dtype)
-        assert_is_schur(lapack, a, schur(lapack, a))
+        # LAPACK's own residual reaches 3.6 for a cyclic matrix, and its testers allow 20.
+        assert_is_schur(lapack, a, schur(lapack, a), bound=10 if name == "cyclic" else 5)
         # Scaling can enlarge residuals, in LAPACK too.
         assert_is_eigensystem(lapack, a, eig(lapack, a, "VV", "P"))
 

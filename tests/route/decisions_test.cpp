@@ -184,6 +184,7 @@ TEST_CASE("Many callers take turns with the device, so it wins only their larger
     const CallCost cost = square(Type::d, n);
     return device_seconds_in_company(cost, rates, callers) < host_seconds(cost, rates);
   };
+  CHECK(wins(224, 2));
   CHECK_FALSE(wins(128, 16));
   CHECK(wins(512, 16));
 }
