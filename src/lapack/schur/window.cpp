@@ -17,6 +17,9 @@ Complex128 nearer_eigenvalue(Complex128 a, Complex128 b, Complex128 c, Complex12
   return d - unit * (product / (half + root));
 }
 
+Complex128 product(Complex128 x, double y) { return x * y; }
+Complex128 product(Complex128 x, Complex128 y) { return times(x, y); }
+
 // Two neighbouring blocks of a real Schur form, by columns.
 struct BlockPair {
   Index upper, lower;
@@ -259,24 +262,82 @@ double Window<T>::size_of_block(Index k) const {
   return abs1((*this)(k, k)) + (block_from(k) == 2 ? imaginary_part(*this, k) : 0);
 }
 
+// Moved to the bottom of the rows before `end`, the block in row k would have its left eigenvector
+// among its Schur vectors. That takes far less work to find than the move does.
+template <class T>
+double Window<T>::least_share_at_bottom(Index k, Index end) {
+  const Index height = block_from(k);
+  const Complex128 value = eigenvalues_of(*this, {k, k + height}).front();
+  std::vector<Complex128> w(end);
+  w[k] = 1;
+  if (height == 2) w[k + 1] = (value - t(k, k)) / t(k + 1, k);
+  for (Index j = k + height; j < end; j += block_from(j)) {
+    const Index last = j + block_from(j) - 1;
+    Complex128 first_sum, last_sum;
+    for (Index i = k; i < j; ++i) {
+      first_sum += product(w[i], t(i, j));
+      if (!is_complex<T>) last_sum += product(w[i], t(i, last));
+    }
+    const Complex128 first_gap = value - t(j, j), last_gap = value - t(last, last);
+    if (last == j) {
+      w[j] = first_sum / first_gap;
+    } else {
+      const Complex128 determinant = first_gap * last_gap - t(j, last) * t(last, j);
+      w[j] = (first_sum * last_gap + last_sum * t(last, j)) / determinant;
+      w[last] = (first_sum * t(j, last) + last_sum * first_gap) / determinant;
+    }
+  }
+  Complex128 share;
+  double squares = 0;
+  for (Index i = k; i < end; ++i) {
+    share += product(conjugate(w[i]), u(0, i));
+    squares += std::norm(w[i]);
+  }
+  return std::abs(share) / std::sqrt(squares);
+}
+
+template <class T>
+bool Window<T>::move_to_bottom(Index k, Index end) {
+  for (const Index height = block_from(k); k + height < end;) {
+    const Index below = block_from(k + height);
+    if (move_up(k + height, k) != k) return false;
+    k += below;
+  }
+  return true;
+}
+
+// In falling order, the small eigenvalues of a graded matrix keep their digits. Those of about one
+// size may stay as they are.
+template <class T>
+void Window<T>::sort_roughly(Index end) {
+  for (Index k = 0, height = 0; k < end; k += height) {
+    height = block_from(k);
+    const double much_smaller = size_of_block(k) / 16;
+    Index place = 0;
+    while (place < k && size_of_block(place) >= much_smaller) place += block_from(place);
+    move_up(k, place);
+  }
+}
+
 template <class T>
 Eigenvalues Window<T>::deflate(T& link) {
-  Index kept = 0;
-  for (Index end = order_; kept < end;) {
-    const Index height = block_before(end), k = end - height;
+  constexpr double doubt = 1024;  // of a share that is found without the move
+  Index kept = order_;
+  for (Index k = order_; k > 0;) {
+    const Index height = block_before(k);
+    k -= height;
     const double size = size_of_block(k), beside = size == 0 ? abs1(link) : size;
-    const double share = abs1(link) * std::max(abs1(u(0, k)), abs1(u(0, end - 1)));
-    if (share <= std::max(precision_.tiny, precision_.epsilon * beside)) {
-      end = k;
-      continue;
-    }
-    // In falling order, the small eigenvalues of a graded matrix keep their digits.
-    Index place = 0;
-    while (place < kept && size_of_block(place) >= size) place += block_from(place);
-    kept = std::max(kept, move_up(k, place)) + height;
+    const double negligible = std::max(precision_.tiny, precision_.epsilon * beside);
+    if (abs1(link) * least_share_at_bottom(k, kept) > doubt * negligible) continue;
+    if (!move_to_bottom(k, kept)) continue;
+    const double share = std::max(abs1(u(0, kept - height)), abs1(u(0, kept - 1)));
+    if (abs1(link) * share <= negligible) kept -= height;
   }
 
   Eigenvalues others = eigenvalues_of(*this, {0, kept});
+  std::ranges::stable_sort(others, std::ranges::greater{}, [](Complex128 x) { return abs1(x); });
+  if (kept == order_) return others;
+  sort_roughly(kept);
   std::vector<T> spike(kept);
   for (Index j = 0; j < kept; ++j) spike[j] = times(link, conjugate(u(0, j)));
   restore_hessenberg(spike);

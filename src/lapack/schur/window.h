@@ -33,8 +33,8 @@ class Window {
 
   // Aggressive early deflation, after Braman, Byers and Mathias. `link` is the element to the left
   // of the window's first, which u has spread down its column. Eigenvalues of the Schur form whose
-  // share of it is negligible stay at the bottom. Returns the others, the largest first, whose rows
-  // become Hessenberg again, with a new link.
+  // share of it is negligible go to the bottom. Returns the others, the largest first. Unless those
+  // are all, their rows become Hessenberg again, with a new link.
   Eigenvalues deflate(T& link);
 
  private:
@@ -50,6 +50,9 @@ class Window {
   void iterate(Range rows, Index turn);
   void standardize(Index k);
   bool exchange(Index k, Index upper, Index lower);
+  double least_share_at_bottom(Index k, Index end);
+  bool move_to_bottom(Index k, Index end);
+  void sort_roughly(Index end);
   void restore_hessenberg(std::vector<T>& spike);
 
   Index order_;
