@@ -63,13 +63,16 @@ std::optional<Verdict> try_device(const Call& call, const CallCost& cost,
 // False if the call has none.
 bool take_shortcut(const Call& call, Shape shape, const CallCost& cost, Task on_host) {
   if (cost.solver && cost.solver->has_free_results) return false;
-  const char* reason = Shortcut(call.binding, shape).take();
+  const Shortcut shortcut(call.binding, shape);
+  const char* reason = shortcut.take();
   if (reason == nullptr || call.binding.library == nullptr) return false;
   const ErrnoGuard errno_guard;
   stats::TimedCall timed;
   on_host();
   const Index operations = call.has_stopped_early ? 0 : cost.operations;
-  timed.enter(call.routine, {}, {Route::host, reason, operations}, now());
+  const Index end = now();
+  timed.enter(call.routine, {}, {Route::host, reason, operations}, end);
+  shortcut.review(end - timed.start());
   return true;
 }
 

@@ -10,11 +10,12 @@ namespace ferryblas::route {
 class Shortcut {
  public:
   static constexpr int calls_granted = 31;
+  static constexpr double longest_call = 300e-6;  // seconds
 
   // Whether a call that took `host` seconds has earned one, if the device would take `device`.
   // While that is not ready, it has no narrow lead to prove.
   static bool is_earned(double host, double device, bool is_ready) {
-    return host < 300e-6 && host < (is_ready ? 1 : 2) * device;
+    return host < longest_call && host < (is_ready ? 1 : 2) * device;
   }
 
   Shortcut(const interpose::Binding& binding, Shape shape)
@@ -30,6 +31,12 @@ class Shortcut {
     if (held.key != key_ || held.calls == 0) return nullptr;
     --held.calls;
     return held.reason;
+  }
+
+  // Ends the grant if one of its calls has met a stall.
+  void review(Index nanoseconds) const {
+    constexpr auto stall = static_cast<Index>(4e9 * longest_call);
+    if (nanoseconds > stall) slot().calls = 0;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "route/timing_history.h"
 
 #include <numeric>
+#include <span>
 
 namespace ferryblas::route {
 namespace {
@@ -44,21 +45,18 @@ TimingHistory& TimingHistory::of(std::uint64_t key) {
   return entry;
 }
 
-// Noise only ever adds time, so the second best of the last few stands for them. But calls that go
-// on together hold each other up, and what they all get done goes by their mean.
+// Noise only ever adds time, so the second best of the last few stands for them. But a stall that
+// came twice will come again, as on loaded cores. And calls that go on together hold each other up,
+// so what they all get done goes by their mean.
 float TimingHistory::Samples::recent() const {
   const auto known = std::min<std::size_t>(count, remembered);
+  std::array<float, remembered> all{};
+  const auto ratios = std::span(all).first(known);
+  std::copy_n(latest.begin(), known, ratios.begin());
   if (are_in_company)
-    return std::accumulate(latest.begin(), latest.begin() + known, 0.0F) /
-           static_cast<float>(known);
-  float best = std::numeric_limits<float>::infinity();
-  float second = best;
-  for (std::size_t i = 0; i < known; ++i) {
-    const float ratio = latest[i];
-    second = std::clamp(ratio, best, second);
-    best = std::min(best, ratio);
-  }
-  return known <= 2 ? best : second;
+    return std::accumulate(ratios.begin(), ratios.end(), 0.0F) / static_cast<float>(known);
+  std::ranges::sort(ratios);
+  return known <= 2 ? ratios[0] : std::max(ratios[1], ratios[known - 2] / remembered);
 }
 
 double TimingHistory::corrected(Route route, double modelled) const {
@@ -77,7 +75,7 @@ void TimingHistory::record(Route route, double modelled, double observed, Index 
   own.are_in_company = callers > 1;
   // Each caller's first call on a route starts or wakes threads, which can dwarf a short call.
   const bool was_known = own.suffice;
-  if (static_cast<Index>(count) + 1 >= 2 * callers + (modelled < 0.005 ? 3 : 0)) own.suffice = true;
+  if (static_cast<Index>(count) + 1 >= 2 * callers + (observed < 0.005 ? 3 : 0)) own.suffice = true;
   if (route == Route::device) seconds_on_device_ += callers == 1 ? observed : seconds_of_spinning;
   if (route == favourite_) {
     budget_ += share_for_trials * observed;
@@ -107,7 +105,9 @@ TimingHistory::Pick TimingHistory::choose(double host_seconds, double device_sec
   const bool is_affordable = length * std::max(hope - seconds(best), 0.0) < budget;
   const bool is_due = is_time_for_a_trial(choices_++, length) && is_affordable;
   const bool is_first = is_known(best) && !is_known(rival) && hope < 1.5 * seconds(best);
-  const bool is_trial = is_first || (is_due && hope < 4 * seconds(best));
+  const bool is_winning = callers == 1 && is_known(rival) &&
+                          samples(rival).last() * modelled(rival) < 0.9 * seconds(best);
+  const bool is_trial = is_first || is_winning || (is_due && hope < 4 * seconds(best));
   if (is_trial) ++trials_under_way_;
   if (is_trial && best == Route::device && callers == 1) seconds_on_device_ = 0;
   return {is_trial ? rival : best, is_trial};

@@ -54,6 +54,7 @@ class TimingHistory {
     std::atomic<bool> suffice{false}, are_in_company{false};
 
     float recent() const;
+    float last() const { return latest[(count - 1) % remembered]; }
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 

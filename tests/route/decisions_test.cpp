@@ -285,6 +285,23 @@ TEST_CASE("A host whose threads stalled is believed again within milliseconds") 
   CHECK(total < 1.1 * 2000 * host);
 }
 
+TEST_CASE("A host that keeps stalling loses its calls, though some of them are quick") {
+  constexpr double host = 32e-6, device = 91e-6, stall = 11e-3;
+  constexpr int calls = 10'000;
+  const int stalls_in_eight = GENERATE(2, 4, 8);
+  TimingHistory history;
+  double total = 0;
+  for (int call = 0, on_host = 0; call < calls; ++call) {
+    const Route route = history.choose(host, device).route;
+    const double observed = route == Route::device                ? device
+                            : on_host++ * 3 % 8 < stalls_in_eight ? stall
+                                                                  : host;
+    history.record(route, route == Route::host ? host : device, observed);
+    total += observed;
+  }
+  CHECK(total < 1.1 * calls * device);
+}
+
 TEST_CASE("Short calls stay on the host though the first few are slow") {
   const double first = GENERATE(400e-6, 30e-3);  // the latter starts the host's threads
   TimingHistory history;
@@ -364,6 +381,16 @@ TEST_CASE("A shortcut serves a limited number of calls, of its own routine and s
   int served = 0;
   for (Index k = 128; k < 192; ++k) served += Shortcut(routine, {128, 128, k}).take() != nullptr;
   CHECK(served == Shortcut::calls_granted);
+}
+
+TEST_CASE("A stall ends a shortcut") {
+  static const interpose::Binding routine;
+  const Shortcut shortcut(routine, {128, 128, 128});
+  shortcut.grant("faster");
+  shortcut.review(400'000);
+  CHECK(shortcut.take() != nullptr);
+  shortcut.review(4'000'000);
+  CHECK(shortcut.take() == nullptr);
 }
 
 TEST_CASE("Copies slow down with the host's threads, unless they have a setting of their own") {
