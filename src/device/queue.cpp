@@ -183,7 +183,11 @@ bool PinnedMemory::pin_own_pages(const Device& device, Index bytes) {
 }
 
 PinnedMemory::PinnedMemory(const Device& device, Index bytes) : queue_(device) {
-  if (pin_own_pages(device, bytes)) return;
+  // As a kernel's argument, the buffer would stand for a copy on the GPU. So they get the address.
+  if (pin_own_pages(device, bytes)) {
+    for_kernels_ = {nullptr, Range{0, bytes}.shifted(reinterpret_cast<Index>(bytes_.data()))};
+    return;
+  }
   try {
     buffer_.reset(clCreateBuffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
                                  Status("clCreateBuffer")));
@@ -191,6 +195,7 @@ PinnedMemory::PinnedMemory(const Device& device, Index bytes) : queue_(device) {
         clEnqueueMapBuffer(queue_.get(), buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                            bytes, 0, nullptr, nullptr, Status("clEnqueueMapBuffer"));
     bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};
+    if (!device.description().is_gpu) for_kernels_ = {buffer_.get(), {0, bytes}};
   } catch (const Error& error) {
     rethrow_from_allocation(error);
   }

@@ -93,6 +93,9 @@ class PinnedMemory {
 
   std::span<std::byte> bytes() const { return bytes_; }
 
+  // The same memory for kernels. Empty unless they can use it while the host does.
+  const Region& for_kernels() const { return for_kernels_; }
+
  private:
   bool pin_own_pages(const Device& device, Index bytes);
 
@@ -100,6 +103,7 @@ class PinnedMemory {
   std::optional<HugePages> pages_;
   Buffer buffer_;
   std::span<std::byte> bytes_;
+  Region for_kernels_{};
 };
 
 }  // namespace ferryblas::device

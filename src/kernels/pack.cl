@@ -1,30 +1,59 @@
 // Lays a block out as a packed operand. Strides, conjugation, structure and alpha end here.
 
-// A group packs a square of PACK_SIDE, in 64 shares. Neighbouring shares cover a few rows and a few
-// k, which suits either order of the source and every packed layout.
+// A group packs a square of PACK_SIDE, in 64 shares of 4 x 4 elements.
 #define PACK_SIDE 32
+
+// As resident/packing.h describes it.
+typedef struct {
+  Corner mirror;
+  int has_mirror, zeros, is_left, is_across_link;
+} Layout;
+
+// Where a share starts in the square, and the strides of its inner and outer loops, as (row, k).
+typedef struct {
+  uint2 first, inner, outer;
+} Walk;
+
+// Neighbouring shares cover a few rows and a few k, which suits either order of the source and
+// every packed layout. But the link is fast only for long runs.
+Walk walk_of(uint share, const View* source, int is_across_link) {
+  if (!is_across_link) return (Walk){(uint2)(share / 8, share % 8), (uint2)(8, 0), (uint2)(0, 8)};
+  const Walk down = {(uint2)(share % 32, share / 32), (uint2)(0, 2), (uint2)(0, 8)};
+  return abs(source->row_stride) == 1 ? down : (Walk){down.first.yx, down.inner.yx, down.outer.yx};
+}
+
+void put(global Real* packed, const Corner* at, int is_left, uint2 place, Scalar x) {
+  if (is_left) {
+    put_left(packed + left_row(at, place.x * PARTS), at, place.y, x);
+  } else {
+    put_right(packed + right_row(at, place.x), at, place.y, x);
+  }
+}
 
 inline __attribute__((always_inline))
 void pack_share(uint share, global const Stored* data, const View* source, Stored factor,
-                global Real* packed, const Corner* at, int is_left) {
-  const uint top = get_group_id(0) * PACK_SIDE + share / 8;
-  const uint first_k = get_group_id(1) * PACK_SIDE + share % 8;
-  for (uint k = first_k; k < first_k + PACK_SIDE && k < (uint)source->cols; k += 8) {
-    Scalar x[PACK_SIDE / 8];
-    bool held[PACK_SIDE / 8];
+                global Real* packed, const Corner* at, const Layout* layout) {
+  const Walk walk = walk_of(share, source, layout->is_across_link);
+  const uint rows = source->rows, cols = source->cols;
+  uint2 first = PACK_SIDE * (uint2)(get_group_id(0), get_group_id(1)) + walk.first;
+  for (uint turn = 0; turn < 4; turn++, first += walk.outer) {
+    Scalar x[4];
+    bool held[4];
 #pragma unroll
-    for (uint r = 0; r < PACK_SIDE / 8; r++) {
-      held[r] = top + 8 * r < (uint)source->rows && holds(source, top + 8 * r, k);
-      if (held[r]) x[r] = element(data, source, top + 8 * r, k);
+    for (uint r = 0; r < 4; r++) {
+      const uint2 place = first + r * walk.inner;
+      held[r] = place.x < rows && place.y < cols && holds(source, place.x, place.y);
+      if (held[r]) x[r] = element(data, source, place.x, place.y);
     }
 #pragma unroll
-    for (uint r = 0; r < PACK_SIDE / 8; r++) {
-      if (!held[r]) continue;
-      const Scalar y = scaled(widen(factor), x[r]);
-      if (is_left) {
-        put_left(packed + left_row(at, (top + 8 * r) * PARTS), at, k, y);
-      } else {
-        put_right(packed + right_row(at, top + 8 * r), at, k, y);
+    for (uint r = 0; r < 4; r++) {
+      const uint2 place = first + r * walk.inner;
+      if (held[r] || (place.x < rows && place.y - cols < (uint)layout->zeros)) {
+        put(packed, at, layout->is_left, place, held[r] ? scaled(widen(factor), x[r]) : from_real(0));
+      }
+      if (held[r] && layout->has_mirror && (long)place.y - place.x != source->diagonal) {
+        const Scalar image = source->structure == HERMITIAN ? conjugate(x[r]) : x[r];
+        put(packed, &layout->mirror, layout->is_left, place.yx, scaled(widen(factor), image));
       }
     }
   }
@@ -33,19 +62,8 @@ void pack_share(uint share, global const Stored* data, const View* source, Store
 // Elements that the source does not hold are left alone: a mirror image may fill them.
 GROUP_KERNEL
 void pack(global const Stored* restrict data, View source, Stored factor,
-          global Real* restrict packed, Corner at, int is_left) {
+          global Real* restrict packed, Corner at, Layout layout) {
   for (uint first = 0; first < 64; first += GROUP) {
-    pack_share(first + get_local_id(0), data, &source, factor, packed, &at, is_left);
-  }
-}
-
-// Zeroes `rows` rows from the corner to the end of their last slice.
-GROUP_KERNEL
-void pad(global Real* packed, Corner at, int is_left, int rows) {
-  const int row = get_global_id(0);
-  if (row >= rows) return;
-  packed += is_left ? left_row(&at, row) : right_row(&at, row);
-  for (int k = 0; at.k + k < at.depth; k++) {
-    packed[is_left ? along_left(&at, k) : along_right(&at, k)] = 0;
+    pack_share(first + get_local_id(0), data, &source, factor, packed, &at, &layout);
   }
 }

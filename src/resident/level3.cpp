@@ -47,12 +47,9 @@ struct OwnOperand : OwnPacked {
              const Sum& sum)
       : OwnPacked(job, multiplier.packing(), side, source.rows, sum.layers * sum.depth),
         prepared(allocate_if_any(job, multiplier.prepared_bytes(side, source.rows, sum))) {
-    const Packing& packing = multiplier.packing();
-    const Launcher launch = [&](device::Launch step) { job.launch(std::move(step), prepared); };
-    job.launch(packing.pack(source, factor, packed), source, memory);
-    if (auto zeroes = packing.pad(packed.from(0, source.cols), source.rows))
-      launch(std::move(*zeroes));
-    multiplier.prepare(operand(), source.rows, sum, launch);
+    job.launch(multiplier.packing().pack(source, factor, packed, {.pads = true}), source, memory);
+    multiplier.prepare(operand(), source.rows, sum,
+                       [&](device::Launch step) { job.launch(std::move(step), prepared); });
   }
 
   Operand operand() const { return {packed, prepared.data.buffer}; }

@@ -47,8 +47,7 @@ Packing::Packing(device::Device& device, Type type, const KernelShape& shape)
     : device_(device),
       type_(type),
       tile_(tile_kernel(shape, type)),
-      pack_(kernel("pack", "pack", narrow_group)),
-      pad_(kernel("pack", "pad", pack_.group)) {}
+      pack_(kernel("pack", "pack", narrow_group)) {}
 
 Type Packing::program_type() const {
   if (!has_soft_doubles()) return type_;
@@ -81,13 +80,6 @@ Index Packing::packed_bytes(Side side, Index rows, Index depth) const {
 
 Packed Packing::packed(device::Memory buffer, Side side, Index depth) const {
   return {buffer, side, parts(type_), {in_whole_slices(depth) * parts(type_), 0, 0}};
-}
-
-std::optional<device::Launch> Packing::pad(const Packed& end, Index rows) const {
-  if (end.corner.k == end.corner.depth) return std::nullopt;
-  return pad_.on({ceil_div(end.real_rows(rows), pad_.group), 1})
-      .with(end, std::int32_t{end.side == Side::left},
-            static_cast<std::int32_t>(end.real_rows(rows)));
 }
 
 }  // namespace ferryblas::resident

@@ -39,6 +39,13 @@ struct Packed {
   }
 };
 
+// What a pack does besides laying out its source.
+struct PackOptions {
+  bool pads = false;  // with zeros, from the source's last column to the end of the operand
+  std::optional<Packed> mirror = {};  // where the mirror image of the source goes too
+  bool is_across_link = false;        // the source is in pinned memory
+};
+
 // What one multiply adds up.
 struct Sum {
   Index depth;
@@ -88,10 +95,18 @@ class Packing {
   Packed packed(device::Memory buffer, Side side, Index depth) const;
 
   template <class T>
-  device::Launch pack(const Resident<T>& source, T factor, const Packed& to) const {
-    const device::Extents squares = {ceil_div(source.rows, pack_side),
-                                     ceil_div(source.cols, pack_side)};
-    return pack_.on(squares).with(source, factor, to, std::int32_t{to.side == Side::left});
+  device::Launch pack(const Resident<T>& source, T factor, const Packed& to,
+                      const PackOptions& options = {}) const {
+    struct Layout {
+      Packed::Corner mirror;
+      std::int32_t has_mirror, zeros, is_left, is_across_link;
+    };
+    const Index depth = options.pads ? (to.corner.depth - to.corner.k) / to.parts : source.cols;
+    const Layout layout{options.mirror.value_or(to).corner, options.mirror.has_value(),
+                        static_cast<std::int32_t>(depth - source.cols), to.side == Side::left,
+                        options.is_across_link};
+    return pack_.on({ceil_div(source.rows, pack_side), ceil_div(depth, pack_side)})
+        .with(source, factor, to, layout);
   }
 
   // Packs so many dense matrices like `source`, which lie one after another, side by side along k.
@@ -105,9 +120,6 @@ class Packing {
         .with(source, factor, to, std::int32_t{to.side == Side::left},
               static_cast<std::int32_t>(depth));
   }
-
-  // Zeroes the rest of the rows' last slice, if `end` leaves any.
-  std::optional<device::Launch> pad(const Packed& end, Index rows) const;
 
   // Completes a multiply that has a skew.
   template <class T>
@@ -160,7 +172,6 @@ class Packing {
   Type type_;
   TileKernel tile_;
   device::GroupKernel pack_;
-  device::GroupKernel pad_;
 };
 
 }  // namespace ferryblas::resident

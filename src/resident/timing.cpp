@@ -67,8 +67,7 @@ ProductTimes time_product(const Multiplier& multiplier, Index order, Index depth
   const auto pack = [&](Side side) {
     const Packed to =
         packing.packed(allocate(packing.packed_bytes(side, order, depth)), side, depth);
-    launch(packing.pack(source, T{1}, to));
-    if (const auto zeroes = packing.pad(to.from(0, depth), order)) launch(*zeroes);
+    launch(packing.pack(source, T{1}, to, {.pads = true}));
     return Operand{to, allocate(multiplier.prepared_bytes(side, order, sum))};
   };
   const Operand a = pack(Side::left), b = pack(Side::right);

@@ -24,7 +24,7 @@ double device_seconds(const CallCost& cost, const MachineRates& rates);
 
 // More such calls at once would only wait for the driver. A larger one copies for longer.
 constexpr Index callers_that_fill_the_device(const CallCost& cost) {
-  return std::min<Index>(2 + ((cost.bytes_in + cost.bytes_out) >> 20), 8);
+  return std::min<Index>(5 + ((cost.bytes_in + cost.bytes_out) >> 20), 8);
 }
 
 // For a call that goes on beside those of other threads: so many `callers` in all.

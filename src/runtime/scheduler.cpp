@@ -130,12 +130,18 @@ bool Scheduler::stage(Direction direction) {
   while (steps.staged < std::min(steps.recorded(), steps.retired + CopyThreads::most_jobs)) {
     Step& step = steps[steps.staged];
     const Index size = step.region.bytes();
-    const Index start =
-        ring.head % capacity + size > capacity ? round_up(ring.head, capacity) : ring.head;
-    const Index end = round_up(start + size, 4096);
-    if (end - ring.tail > capacity) break;
-    step.ring_end = ring.head = end;
-    step.job.pinned = ring.memory.subspan(start % capacity, size);
+    step.is_in_place = is_in_commons(step.region.buffer);
+    if (step.is_in_place) {
+      step.job.pinned =
+          pinned_.bytes().subspan(step.region.first.begin - commons().first.begin, size);
+    } else {
+      const Index start =
+          ring.head % capacity + size > capacity ? round_up(ring.head, capacity) : ring.head;
+      const Index end = round_up(start + size, 4096);
+      if (end - ring.tail > capacity) break;
+      step.ring_end = ring.head = end;
+      step.job.pinned = ring.memory.subspan(start % capacity, size);
+    }
     if (direction == up) threads_.post(up, step.job);
     ++steps.staged;
   }
@@ -161,6 +167,7 @@ bool Scheduler::enqueue(Lane lane) {
   bool is_awaited = false;
   for (; steps.enqueued < last && may_enqueue(lane, steps[steps.enqueued]); ++steps.enqueued) {
     Step& step = steps[steps.enqueued];
+    if (step.is_in_place) continue;
     step.enqueued_at = Clock::now();
     is_awaited |= step.is_awaited;
     if (lane == upload_lane) {
@@ -190,20 +197,23 @@ bool Scheduler::is_time_to_poll() {
 
 Index Scheduler::Steps::next_event() {
   Index step = complete;
-  while (step < enqueued && !(*this)[step].event) ++step;
+  while (step < enqueued && !(*this)[step].event && !(*this)[step].is_in_place) ++step;
   return step;
 }
 
 // A driver may run a command though one before it failed, so a step counts as complete only after
 // those that it waited for do.
-bool Scheduler::complete(Lane lane) {
+bool Scheduler::complete(Lane lane, bool polls) {
   Steps& steps = lanes_[lane];
   const Index before = steps.complete;
   for (Index next = 0; (next = steps.next_event()) < steps.enqueued; steps.complete = next + 1) {
     Step& step = steps[next];
-    if (!reached(step.after) || !step.event.is_complete()) break;
-    queue(lane).synchronize(step.event);
-    if (options_.timeline != nullptr) trace(lane, step);
+    if (!reached(step.after)) break;
+    if (!step.is_in_place) {
+      if (!polls || !step.event.is_complete()) break;
+      queue(lane).synchronize(step.event);
+      if (options_.timeline != nullptr) trace(lane, step);
+    }
     if (lane == download_lane) threads_.post(down, step.job);
   }
   return steps.complete != before;
@@ -239,7 +249,7 @@ bool Scheduler::advance() {
   for (int turn = 0; turn < lane_count; ++turn) {
     const auto lane = static_cast<Lane>(turn);
     moved |= enqueue(lane);
-    moved |= polls && complete(lane);
+    moved |= complete(lane, polls);
     moved |= retire(lane);
   }
   threads_.favour(most_urgent());
@@ -267,7 +277,7 @@ void Scheduler::wait_for_oldest() {
   const Step* oldest = nullptr;
   for (Steps& steps : lanes_) {
     const Index next = steps.next_event();
-    if (next == steps.enqueued) continue;
+    if (next == steps.enqueued || steps[next].is_in_place) continue;
     const Step& step = steps[next];
     if (oldest == nullptr || step.order < oldest->order) oldest = &step;
   }

@@ -69,6 +69,11 @@ class Scheduler {
   Index copiers() const { return threads_.employed(); }
   Index launches() const { return launches_; }
 
+  // Its pinned memory, if kernels can use it. A chunk that lies there is copied, and not
+  // transferred. A job must have all its chunks there or none, and upload to no place twice.
+  const device::Region& commons() const { return pinned_.for_kernels(); }
+  bool is_in_commons(device::Memory buffer) const { return buffer == commons().buffer; }
+
   // Each step starts on the device `after` a mark, and returns the mark of its own end there.
   // An upload may read the caller's arrays at once. A download writes them only when all that it
   // waited for has succeeded, and then calls `delivered` on this thread, in the order recorded.
@@ -108,6 +113,7 @@ class Scheduler {
     Mark after;
     device::Launch launch;
     bool is_awaited = true;
+    bool is_in_place = false;  // a transfer with no command
     device::Region region;
     CopyJob job;
     Index ring_end = 0;
@@ -127,7 +133,7 @@ class Scheduler {
     Index recorded() const { return retired + std::ssize(list); }
     Step& operator[](Index step) { return list[step - retired]; }
 
-    // The first enqueued step that is not complete and has an event, which stands for those before.
+    // The first enqueued step that is not complete and is awaited, which stands for those before.
     Index next_event();
   };
 
@@ -145,7 +151,7 @@ class Scheduler {
   bool stage(Direction direction);
   bool enqueue(Lane lane);
   bool is_time_to_poll();
-  bool complete(Lane lane);
+  bool complete(Lane lane, bool polls);
   bool retire(Lane lane);
   Direction most_urgent();
   bool advance();

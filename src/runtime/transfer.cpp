@@ -35,8 +35,8 @@ void for_each_chunk(const Resident<T>& image, const Matrix<Element>& host, Index
 
 // The chunk for one such block. `copy` gets the host's block in the order of the image's memory.
 template <class T, class Element, class CopyElements>
-Chunk chunk_of(const Resident<T>& image, const Matrix<Element>& host, Range rows, Range cols,
-               CopyElements copy) {
+Chunk chunk_of(Job& job, const Resident<T>& image, const Matrix<Element>& host, Range rows,
+               Range cols, CopyElements copy) {
   Resident<T> there = image.block(rows, cols);
   Matrix<Element> here = host.block(rows, cols);
   if (!lines_are_columns(image)) {
@@ -48,7 +48,8 @@ Chunk chunk_of(const Resident<T>& image, const Matrix<Element>& host, Range rows
     here = here.reversed();
   }
   // Of a triangle only the stored ends of the lines cross, in runs that stay long and aligned.
-  constexpr Index grain = 128;
+  // Kernels that work in place need whole lines, and read only what is stored.
+  const Index grain = job.scheduler().is_in_commons(image.data.buffer) ? here.rows : 128;
   const Range stored = here.stored_rows(here.all_cols());
   const Range run =
       Range{round_down(stored.begin, grain), round_up(stored.end, grain)}.within(here.all_rows());
@@ -68,8 +69,8 @@ template <class T>
 Mark upload(Job& job, const Matrix<const T>& host, const Resident<T>& image, const Mark& after) {
   Mark end = after;
   for_each_chunk(image, host, job.chunk_bytes(), [&](Range rows, Range cols) {
-    end = job.scheduler().upload(chunk_of(image, host, rows, cols, gather_with<T>(job.stores())),
-                                 after);
+    end = job.scheduler().upload(
+        chunk_of(job, image, host, rows, cols, gather_with<T>(job.stores())), after);
   });
   return end;
 }
@@ -80,7 +81,7 @@ Mark download(Job& job, const Resident<T>& image, const Merge<T>& write, const M
   Mark end = after;
   for_each_chunk(image, output.block(rows, cols), job.chunk_bytes(), [&](Range is, Range js) {
     end = job.scheduler().download(
-        chunk_of(image, output.block(rows, cols), is, js, write), after,
+        chunk_of(job, image, output.block(rows, cols), is, js, write), after,
         [&progress = job.progress(), done = js.shifted(cols.begin), bottom = rows.begin + is.end] {
           progress.advance(done, bottom);
         });

@@ -1,7 +1,5 @@
 #include "stream/blocking.h"
 
-#include "stream/packer.h"
-
 namespace ferryblas::stream {
 namespace {
 
@@ -44,11 +42,12 @@ std::vector<Index> buffer_sizes_for(const Blocking& blocking, const Multiplier& 
                               multiplier.prepared_bytes(Side::right, cols, sum)}) {
     sizes.insert(sizes.end(), {operand, many_slabs ? operand : 0});
   }
-  sizes.insert(sizes.end(), {rows * cols * size, many_blocks ? rows * cols * size : 0});
+  const Index image = blocking.is_in_place ? 0 : size;  // of an element of the caller's
+  sizes.insert(sizes.end(), {rows * cols * image, many_blocks ? rows * cols * image : 0});
   const Index panel = std::min(blocking.panel, std::max(rows, cols));
   sizes.resize(Blocking::landings,
                multiplier.scratch_bytes(std::min(rows, panel), std::min(cols, 8 * panel), 1));
-  sizes.resize(Blocking::landings + most_landings, panel * blocking.depth * size);
+  sizes.resize(Blocking::landings + most_landings, panel * blocking.depth * image);
   return sizes;
 }
 
@@ -73,15 +72,22 @@ bool shrink(Blocking& blocking, const Multiplier& multiplier, bool keeps_depth) 
 
 }  // namespace
 
-Blocking Blocking::of(Job& job, const Multiplier& multiplier, Index m, Index n, Index k,
-                      Index terms, bool is_dense) {
+bool Blocking::suits_in_place(Job& job, Index bytes) {
+  return bytes <= std::min(job.tuning().in_place_kib * 1024, job.scheduler().commons().bytes());
+}
+
+Blocking Blocking::of(Job& job, const Multiplier& multiplier, const ProductShape& whole,
+                      Index terms, bool is_dense, bool may_be_in_place) {
+  const Index m = whole.rows, n = whole.cols, k = whole.depth;
   const auto fits = [&](Blocking& blocking) {
-    blocking.buffer_sizes = buffer_sizes_for(blocking, multiplier, {m, n, k}, terms);
+    blocking.buffer_sizes = buffer_sizes_for(blocking, multiplier, whole, terms);
     return job.pool().fits(blocking.buffer_sizes);
   };
-  Blocking blocking = ideal_blocking(job.tuning(), multiplier, {m, n, k}, terms, is_dense);
-  if (job.is_in_company()) {
+  Blocking blocking = ideal_blocking(job.tuning(), multiplier, whole, terms, is_dense);
+  may_be_in_place &= blocking.rows == m && blocking.cols == n && blocking.depth == k;
+  if (job.is_in_company() || may_be_in_place) {
     Blocking in_one_panel = blocking;
+    in_one_panel.is_in_place = may_be_in_place;
     in_one_panel.panel = round_up(std::max(blocking.rows, blocking.cols), multiplier.grain());
     if (fits(in_one_panel)) return in_one_panel;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/operation.h"
-#include "resident/multiplier.h"
+#include "stream/packer.h"
 
 namespace ferryblas::stream {
 
@@ -28,18 +28,23 @@ struct Blocking {
   Index panel;
   bool starts_shallow;          // the very first slab has a quarter of the depth
   bool has_lost_depth = false;  // for want of memory
+  bool is_in_place = false;     // one piece, which kernels read and write in pinned memory
   std::vector<Index> buffer_sizes = {};
 
   template <class T>
   static Blocking of(runtime::Job& job, const resident::Multiplier& multiplier,
                      const Product<T>& p) {
-    return of(job, multiplier, p.c.rows, p.c.cols, p.a.cols, p.has_second_term() ? 2 : 1,
-              p.a.is_dense());
+    const Index terms = p.has_second_term() ? 2 : 1;
+    const Index room = room_in_place(p.c) + terms * (room_in_place(p.a) + room_in_place(p.b));
+    const bool lands_once = p.a.is_dense() || (p.a.is_mirrored() && p.a.rows == p.a.cols);
+    return of(job, multiplier, {p.c.rows, p.c.cols, p.a.cols}, terms, p.a.is_dense(),
+              lands_once && suits_in_place(job, room * Index{sizeof(T)}));
   }
 
  private:
-  static Blocking of(runtime::Job& job, const resident::Multiplier& multiplier, Index m, Index n,
-                     Index k, Index terms, bool is_dense);
+  static bool suits_in_place(runtime::Job& job, Index bytes);
+  static Blocking of(runtime::Job& job, const resident::Multiplier& multiplier,
+                     const ProductShape& whole, Index terms, bool is_dense, bool may_be_in_place);
 };
 
 }  // namespace ferryblas::stream

@@ -29,7 +29,9 @@ class Pipeline {
         terms_(product.has_second_term() ? 2 : 1),
         blocking_(Blocking::of(job, multiplier, product)),
         buffers_(job.pool().reserve(blocking_.buffer_sizes)),
-        packer_(job, multiplier.packing(), std::span(buffers_).subspan(Blocking::landings)) {}
+        packer_(job, multiplier.packing(), std::span(buffers_).subspan(Blocking::landings)) {
+    if (blocking_.is_in_place) packer_.land_in_place(commons() + room_in_place(product.c));
+  }
 
   // Rows go from the top down, as a product that overwrites b needs.
   void record() {
@@ -62,6 +64,11 @@ class Pipeline {
     Index pieces = 0;
   };
 
+  Place commons() const {
+    const device::Region& pinned = job_.scheduler().commons();
+    return {pinned.buffer, pinned.first.begin / Index{sizeof(T)}};
+  }
+
   void record_slab(Slab slab) {
     const Index turn = slabs_done_ % 2;
     const Index depth = terms_ * slab.ks.size();
@@ -70,11 +77,10 @@ class Pipeline {
                  buffers_[Blocking::prepared_lefts + turn]};
     slab.right = {packing.packed(buffers_[Blocking::rights + turn], Side::right, depth),
                   buffers_[Blocking::prepared_rights + turn]};
-    slab.next_result = {buffers_[Blocking::results + blocks_done_ % 2]};
+    slab.next_result =
+        blocking_.is_in_place ? commons() : Place{buffers_[Blocking::results + blocks_done_ % 2]};
     if (slab.is_first) result_free_ = std::exchange(results_read_[blocks_done_ % 2], {});
     packer_.hold_until(std::exchange(operands_read_[turn], {}));
-    packer_.pad(slab.left.packed.from(0, depth), slab.rows.size());
-    packer_.pad(slab.right.packed.from(0, depth), slab.cols.size());
 
     Range rows{slab.rows.begin, slab.rows.begin};  // those that have gone up
     Range cols{slab.cols.begin, slab.cols.begin};
@@ -108,21 +114,22 @@ class Pipeline {
     if (a.is_mirrored() && a.is_lower())
       a = a.transposed().conjugated_if(a.structure == Structure::hermitian);
     const bool holds_its_mirror = a.is_mirrored() && slab.rows == slab.ks;
-    packer_.pack(a, panel, slab.ks, alpha_[0].on_a, to, holds_its_mirror);
+    packer_.pack(a, panel, slab.ks, alpha_[0].on_a, to, terms_ == 1, holds_its_mirror);
     if (a.is_mirrored() && !holds_its_mirror)
-      packer_.pack(a.unstored_half(), panel, slab.ks, alpha_[0].on_a, to);
+      packer_.pack(a.unstored_half(), panel, slab.ks, alpha_[0].on_a, to, true);
     if (terms_ == 2)
-      packer_.pack(product_.a2, panel, slab.ks, alpha_[1].on_a, to.from(0, slab.ks.size()));
+      packer_.pack(product_.a2, panel, slab.ks, alpha_[1].on_a, to.from(0, slab.ks.size()), true);
     packer_.prepare(multiplier_, slab.left.from(panel.begin - slab.rows.begin), panel.size(),
                     sum_from(slab, panel.begin));
   }
 
   void send_right(const Slab& slab, Range panel) {
     const Packed to = slab.right.packed.from(-slab.cols.begin, -slab.ks.begin);
-    packer_.pack(product_.b.transposed(), panel, slab.ks, alpha_[0].rest * alpha_[0].on_b, to);
+    packer_.pack(product_.b.transposed(), panel, slab.ks, alpha_[0].rest * alpha_[0].on_b, to,
+                 terms_ == 1);
     if (terms_ == 2) {
       packer_.pack(product_.b2.transposed(), panel, slab.ks, alpha_[1].rest * alpha_[1].on_b,
-                   to.from(0, slab.ks.size()));
+                   to.from(0, slab.ks.size()), true);
     }
     packer_.prepare(multiplier_, slab.right.from(panel.begin - slab.cols.begin), panel.size(),
                     {terms_ * slab.ks.size()});
@@ -131,6 +138,7 @@ class Pipeline {
   // An arm goes in pieces, so that its first part is on the way back while the rest is multiplied.
   void record_arm(Slab& slab, Range rows, Range cols) {
     if (rows.empty() || cols.empty()) return;
+    if (blocking_.is_in_place) return record_piece(slab, rows, cols);
     const Index elements = std::max(job_.tuning().piece_kib * 1024 / 8 / parts(type_of<T>),
                                     slab.rows.size() * slab.cols.size() / 32);
     const Index across = std::min(rows.size(), cols.size());
@@ -150,7 +158,8 @@ class Pipeline {
     const Lane lane = compute_lane(blocks_done_ + slab.pieces++);
     Mark done = packer_.packed() | result_free_;
     const Launcher launch = [&](device::Launch step) {
-      done = job_.scheduler().launch(lane, std::move(step), done);
+      done =
+          job_.scheduler().launch(blocking_.is_in_place ? pack_lane : lane, std::move(step), done);
     };
 
     const Operand a = slab.left.from(rows.begin - slab.rows.begin);

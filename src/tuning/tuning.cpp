@@ -81,6 +81,7 @@ Tuning default_tuning(const device::Description& device) {
   // Some drivers take pinned memory from the device's.
   const Index share = std::bit_floor<std::size_t>(device.memory / 1024 / 128);
   const Index ring_kib = std::clamp<Index>(share, 1024, device.is_integrated() ? 16384 : 32768);
+  const bool has_our_addresses = device.pins_our_memory && device.nvidia_architecture >= 70;
   return {.kernels = {default_shape(4, device), default_shape(8, device)},
           .ring_kib = ring_kib,
           .cached_stores = suits_cached_stores(ring_kib * 1024) ? 1 : 0,
@@ -89,7 +90,8 @@ Tuning default_tuning(const device::Description& device) {
           .narrowest_panel = 512,
           .widest_panel = 1024,
           .piece_kib = 16384,
-          .integer_kernel = integer_kernels(device).front().number};
+          .integer_kernel = integer_kernels(device).front().number,
+          .in_place_kib = has_our_addresses ? 8192 : 0};
 }
 
 std::optional<std::string> objection(const Tuning& tuning, const device::Description& device) {

@@ -39,6 +39,10 @@ struct Tuning {
   Index piece_kib = 0;       // of c, were it in double precision, for one launch
   Index integer_kernel = 0;  // IntegerKernel::number
 
+  // The largest call whose kernels may read and write pinned memory, with no transfers. It follows
+  // from the driver, so a profile does not have it.
+  Index in_place_kib = 0;
+
   KernelShape& kernel(Type type) { return kernels[is_double(type) ? 1 : 0]; }
   const KernelShape& kernel(Type type) const { return kernels[is_double(type) ? 1 : 0]; }
 

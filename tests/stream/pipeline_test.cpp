@@ -8,7 +8,7 @@
 #include "on_device.h"
 #include "resident/self_check.h"
 #include "runtime/fresh_pages.h"
-#include "stream/layers.h"
+#include "stream/blocking.h"
 #include "stream/stream.h"
 #include "support/catch.h"
 
@@ -19,15 +19,18 @@ using resident::FloatingMultiplier;
 using runtime::Copier;
 using runtime::page;
 
-// Narrow panels, pieces and chunks, so that a small call has many of each.
+// Narrow panels, pieces and chunks, so that a small call has many of each. With `in_place_kib`, it
+// has room to need none.
 class FineGrained {
  public:
-  explicit FineGrained(const char* memory) : memory_("device_memory", memory) {
+  explicit FineGrained(const char* memory, Index in_place_kib = 0)
+      : memory_("device_memory", memory) {
     Tuning fine = usual_;
     fine.narrowest_panel = fine.widest_panel = 32;
     fine.piece_kib = 16;
     fine.chunk_kib = 64;
-    fine.ring_kib = 256;
+    fine.ring_kib = std::max<Index>(256, in_place_kib);
+    fine.in_place_kib = in_place_kib;
     context_.retune(fine);
   }
   ~FineGrained() { context_.retune(usual_); }
@@ -70,6 +73,32 @@ TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double,
     const auto wanted = expected(product);
     run_on_device<TestType>(product);
     REQUIRE((all_of(product.c) == wanted));
+  }
+}
+
+TEMPLATE_TEST_CASE("products in pinned memory are exact, in one launch for each operand", "", float,
+                   double, Complex64, Complex128) {
+  Context& context = Context::serving(type_of<TestType>);
+  const bool is_possible =
+      context.tuning().in_place_kib > 0 || !context.device().description().is_gpu;
+  const FineGrained tuning("256M", is_possible ? 32768 : 0);
+  const auto is_in_place = [&](const Product<TestType>& product) {
+    Job job(context);
+    const Multiplier& multiplier = multiplier_for(job, type_of<TestType>, {1, 1, 1});
+    return Blocking::of(job, multiplier, product).is_in_place;
+  };
+  const SettingHeld floating("double", "native");
+  Operands<TestType> make;
+  for (int round = 0; round < 40; ++round) {
+    const int kind = std::array{0, 3, 4, 5, 7}[round % 5];
+    const Product<TestType> product = some_product(make, kind);
+    CAPTURE(round, product.c.rows, product.c.cols, product.a.cols);
+    const auto wanted = expected(product);
+    const auto before = kernel_launches();
+    run_on_device<TestType>(product);
+    REQUIRE((all_of(product.c) == wanted));
+    REQUIRE(is_in_place(product) == is_possible);
+    if (is_possible) CHECK(kernel_launches() - before == (product.has_second_term() ? 5 : 3));
   }
 }
 
