@@ -105,6 +105,7 @@ Readiness ColdStart::readiness(bool is_level3) const {
           .busy_until = is_at_work ? std::optional(in_seconds(due_to_end)) : std::nullopt,
           .processes = device_.processes,
           .seat = seat_taken(),
+          .is_rank = device_.is_rank,
           .failed_openings = device_.failed_openings};
 }
 
@@ -113,6 +114,7 @@ void ColdStart::look_around(bool is_level3) {
   if (!device_.is_open) {
     take_seat();
     device_.processes = std::max(device_.processes.load(), count_seats());
+    device_.is_rank = node_share().ranks > 1;
     if (device::is_program_cache_empty()) device_.lacking[static_cast<int>(type_)] = kernels::all;
   }
   if (is_level3 && !recalled_) time_host();

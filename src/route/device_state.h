@@ -43,6 +43,7 @@ struct DeviceState {
   std::atomic<double> saved{0};
   std::atomic<bool> is_open{false};
   std::atomic<Index> processes{1};
+  std::atomic<bool> is_rank{false};
   std::atomic<int> failed_openings{0};
 };
 

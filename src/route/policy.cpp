@@ -39,8 +39,10 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
   if (so_far < (state.is_open ? seconds : turn)) return {Step::stay};
 
   // A pool ends with its last worker, so each must repay the turns of all. They start in the order
-  // of their seats.
-  const auto turns = static_cast<double>(state.processes + state.seat);
+  // of their seats. But ranks wait for each other: none gains until all have the GPU, and each
+  // opening holds up all. So they open together, once they would have repaid the closing.
+  const auto processes = static_cast<double>(state.processes);
+  const double turns = state.is_rank ? processes / 2 : processes + static_cast<double>(state.seat);
   if (!state.is_open && so_far < turns * turn) return {Step::give_way};
   return {Step::prepare, to_compile, seconds};
 }

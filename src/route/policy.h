@@ -30,6 +30,7 @@ struct Readiness {
   std::optional<double> busy_until;  // when the background work should end, if there is any
   Index processes = 1;               // that share the GPU
   Index seat = 0;                    // this one's place among them
+  bool is_rank = false;              // of an MPI job
   int failed_openings = 0;
 };
 

@@ -109,13 +109,24 @@ TEST_CASE("An open GPU loads more kernels for a few milliseconds' gain") {
   CHECK(play(state, 100, 0.002, 0.0002).on_device > 85);
 }
 
-TEST_CASE("Every rank that gains gets the GPU, and no worker of a short pool") {
+TEST_CASE("Every worker of a long pool gets the GPU, and none of a short one") {
   for (Index seat = 0; seat < 16; ++seat) {
     CHECK(play(among(16, seat), 1000, 0.02, 0.001).on_device > 600);
     CHECK(play(among(16, seat), 30, 0.05, 0.005).preparations == 0);
   }
   CHECK(play({}, 30, 0.05, 0.005).on_device > 15);
   CHECK(decide(among(16, 0), kernels::product, c / 2, 0).step == Step::give_way);
+}
+
+TEST_CASE("Ranks open the GPU together, and sooner than any worker") {
+  const auto opening_of_rank = [](Index seat) {
+    Readiness state = among(16, seat);
+    state.is_rank = true;
+    return play(state, 1000, 0.02, 0.001).first_preparation;
+  };
+  CHECK(opening_of_rank(0) == opening_of_rank(15));
+  CHECK(opening_of_rank(0) == Approx(2 * c).epsilon(0.2));
+  CHECK(play(among(16, 0), 1000, 0.02, 0.001).first_preparation > 4 * c);
 }
 
 TEST_CASE("Each failure to open doubles what must be at stake") {
