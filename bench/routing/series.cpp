@@ -28,9 +28,9 @@ const std::array<Case, 7> cases{{{"dgemm", 128, 128, 128},
                                  {"dsymm", 696, 60, 696},
                                  {"ddot", 1, 1, 250000}}};
 
-// Microseconds a call. Of the ways, auto goes first.
-enum Way : unsigned char { automatic, on_device, alone };
-using Times = std::array<std::array<std::array<double, 3>, cases.size()>, conditions.size()>;
+// Microseconds a call each way, and the percentage of auto's calls that went to the device.
+enum Figure : unsigned char { automatic, on_device, alone, share };
+using Times = std::array<std::array<std::array<double, 4>, cases.size()>, conditions.size()>;
 
 // A process with a spinning thread for every core.
 class Load {
@@ -56,6 +56,12 @@ class Load {
   pid_t pid_;
 };
 
+std::pair<double, double> calls_so_far(const Blas& ours, const Case& which) {
+  const auto count = FUNCTION(ours, ferryblas_count);
+  return {count(which.routine.c_str(), FERRYBLAS_ROUTE_HOST).calls,
+          count(which.routine.c_str(), FERRYBLAS_ROUTE_DEVICE).calls};
+}
+
 void run(Times& times, double seconds, bool is_first) {
   const Blas ours = load_ferryblas();
   if (FUNCTION(ours, ferryblas_open_device)("d") != 0) fail("no device");
@@ -67,29 +73,36 @@ void run(Times& times, double seconds, bool is_first) {
     if (condition == loaded) load.emplace();
     openblas_set_num_threads(condition == every_core ? 1 : host_threads);
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      for (const Way way : {automatic, on_device, alone}) {
+      for (const Figure way : {automatic, on_device, alone}) {
         FUNCTION(ours, ferryblas_set)("mode", "auto");
         for (int turn = 0; condition == after_large && turn < 5; ++turn) large.call();
         if (way == on_device) FUNCTION(ours, ferryblas_set)("mode", "device");
+        const auto [host_before, device_before] = calls_so_far(ours, cases[i]);
         times[condition][i][way] = time_calls(way == alone ? Blas{} : ours, cases[i],
                                               condition == every_core ? all_cores() : 1, seconds);
+        const auto [host, device] = calls_so_far(ours, cases[i]);
+        if (way == automatic) {
+          times[condition][i][share] =
+              100 * (device - device_before) / (host - host_before + device - device_before);
+        }
       }
     }
   }
 }
 
 void print(std::span<const Times> runs) {
-  std::printf("%-34s %10s %10s %10s %6s\n", "microseconds", "OpenBLAS", "device", "auto", "ratio");
+  std::printf("%-34s %10s %10s %10s %6s %10s\n", "microseconds", "OpenBLAS", "device", "auto",
+              "ratio", "on device");
   for (std::size_t condition = 0; condition < conditions.size(); ++condition) {
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      const auto time = [&](Way way) {
+      const auto time = [&](Figure figure) {
         std::vector<double> each;
-        for (const Times& times : runs) each.push_back(times[condition][i][way]);
+        for (const Times& times : runs) each.push_back(times[condition][i][figure]);
         return median(each);
       };
-      std::printf("%-12s %-21s %10.1f %10.1f %10.1f %6.2f\n", conditions[condition],
+      std::printf("%-12s %-21s %10.1f %10.1f %10.1f %6.2f %9.0f%%\n", conditions[condition],
                   cases[i].name().c_str(), time(alone), time(on_device), time(automatic),
-                  time(automatic) / std::min(time(alone), time(on_device)));
+                  time(automatic) / std::min(time(alone), time(on_device)), time(share));
     }
   }
 }
