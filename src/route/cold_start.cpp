@@ -110,11 +110,13 @@ Readiness ColdStart::readiness(bool is_level3) const {
 }
 
 // The count of processes never falls, or the last workers of a pool would open the GPU as it ends.
+// Ranks all count from the start, or the first to finish a call would take itself for alone.
 void ColdStart::look_around(bool is_level3) {
   if (!device_.is_open) {
     take_seat();
-    device_.processes = std::max(device_.processes.load(), count_seats());
-    device_.is_rank = node_share().ranks > 1;
+    const NodeShare job = node_share();
+    device_.processes = std::max({device_.processes.load(), count_seats(), job.ranks_sharing_gpus});
+    device_.is_rank = job.ranks > 1;
     if (device::is_program_cache_empty()) device_.lacking[static_cast<int>(type_)] = kernels::all;
   }
   if (is_level3 && !recalled_) time_host();
