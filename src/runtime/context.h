@@ -54,8 +54,8 @@ class Context {
   std::vector<Span>* timeline_ = nullptr;
   Channel main_;
   // Each has one queue, and its caller does the copying. The first is kept for tiny calls, so that
-  // they never wait behind a long one. With more calls at once, the driver gets fewer done.
-  std::array<Channel, 9> sides_;
+  // they never wait behind a long one.
+  std::array<Channel, 16> sides_;
   std::atomic<Index> waits_{0};  // for a side channel, which are spread evenly
   std::atomic<int> jobs_{0};
   bool has_idle_thread_ = false;  // guarded by main_.mutex
