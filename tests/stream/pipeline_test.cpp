@@ -87,9 +87,10 @@ TEMPLATE_TEST_CASE("products in pinned memory are exact, in one launch for each 
     const Multiplier& multiplier = multiplier_for(job, type_of<TestType>, {1, 1, 1});
     return Blocking::of(job, multiplier, product).is_in_place;
   };
-  const SettingHeld floating("double", "native");
+  const bool from_integers = is_double(type_of<TestType>) && GENERATE(false, true);
+  const SettingHeld way("double", from_integers ? "integer" : "native");
   Operands<TestType> make;
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < (from_integers ? 10 : 40); ++round) {
     const int kind = std::array{0, 3, 4, 5, 7}[round % 5];
     const Product<TestType> product = some_product(make, kind);
     CAPTURE(round, product.c.rows, product.c.cols, product.a.cols);
@@ -98,7 +99,8 @@ TEMPLATE_TEST_CASE("products in pinned memory are exact, in one launch for each 
     run_on_device<TestType>(product);
     REQUIRE((all_of(product.c) == wanted));
     REQUIRE(is_in_place(product) == is_possible);
-    if (is_possible) CHECK(kernel_launches() - before == (product.has_second_term() ? 5 : 3));
+    if (is_possible && !from_integers)
+      CHECK(kernel_launches() - before == (product.has_second_term() ? 5 : 3));
   }
 }
 
