@@ -147,8 +147,8 @@ Verdict Plan::weigh() {
 
 Verdict Plan::compare_routes() {
   // Busy memory does not slow a host so much. Threads that are kept off the cores do.
-  const bool is_stalled = expected(Route::host) > 8 * modelled_[on_device];
-  if (!cost_.is_level3 && modelled_[on_device] >= modelled_[on_host] && !is_stalled)
+  const auto is_stalled = [&] { return expected(Route::host) > 8 * modelled_[on_device]; };
+  if (!cost_.is_level3 && modelled_[on_device] >= modelled_[on_host] && !is_stalled())
     return {Route::host, "faster"};
   const auto [route, is_trial] =
       history_->choose(modelled_[on_host], modelled_[on_device], callers_);

@@ -89,7 +89,9 @@ TimingHistory::Pick TimingHistory::choose(double host_seconds, double device_sec
   const auto modelled = [&](Route route) {
     return route == Route::host ? host_seconds : device_seconds;
   };
-  const auto seconds = [&](Route route) { return corrected(route, modelled(route)); };
+  const double on_host = corrected(Route::host, host_seconds);
+  const double on_device = corrected(Route::device, device_seconds);
+  const auto seconds = [&](Route route) { return route == Route::host ? on_host : on_device; };
   Route best = favourite_;
   if (seconds(other(best)) < 0.97 * seconds(best)) {
     favourite_ = best = other(best);
