@@ -22,14 +22,6 @@ Walk walk_of(uint share, const View* source, int is_across_link) {
   return abs(source->row_stride) == 1 ? down : (Walk){down.first.yx, down.inner.yx, down.outer.yx};
 }
 
-void put(global Real* packed, const Corner* at, int is_left, uint2 place, Scalar x) {
-  if (is_left) {
-    put_left(packed + left_row(at, place.x * PARTS), at, place.y, x);
-  } else {
-    put_right(packed + right_row(at, place.x), at, place.y, x);
-  }
-}
-
 inline __attribute__((always_inline))
 void pack_share(uint share, global const Stored* data, const View* source, Stored factor,
                 global Real* packed, const Corner* at, const Layout* layout) {
@@ -49,11 +41,12 @@ void pack_share(uint share, global const Stored* data, const View* source, Store
     for (uint r = 0; r < 4; r++) {
       const uint2 place = first + r * walk.inner;
       if (held[r] || (place.x < rows && place.y - cols < (uint)layout->zeros)) {
-        put(packed, at, layout->is_left, place, held[r] ? scaled(widen(factor), x[r]) : from_real(0));
+        const Scalar y = held[r] ? scaled(widen(factor), x[r]) : from_real(0);
+        put_packed(packed, at, layout->is_left, place, y);
       }
       if (held[r] && layout->has_mirror && (long)place.y - place.x != source->diagonal) {
         const Scalar image = source->structure == HERMITIAN ? conjugate(x[r]) : x[r];
-        put(packed, &layout->mirror, layout->is_left, place.yx, scaled(widen(factor), image));
+        put_packed(packed, &layout->mirror, layout->is_left, place.yx, scaled(widen(factor), image));
       }
     }
   }

@@ -10,9 +10,5 @@ void pack_layers(global const Stored* restrict data, View source, Stored factor,
   data += layer * source.rows * source.cols;
   const Scalar x =
       k < source.cols ? scaled(widen(factor), element(data, &source, row, k)) : from_real(0);
-  if (is_left) {
-    put_left(packed + left_row(&at, row * PARTS), &at, layer * depth + k, x);
-  } else {
-    put_right(packed + right_row(&at, row), &at, layer * depth + k, x);
-  }
+  put_packed(packed, &at, is_left, (uint2)(row, layer * depth + k), x);
 }

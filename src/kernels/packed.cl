@@ -61,6 +61,15 @@ void put_left(global Real* row, const Corner* at, uint k, Scalar x) { row[along_
 void put_right(global Real* row, const Corner* at, uint k, Scalar x) { row[along_right(at, k)] = x; }
 #endif
 
+// Into either operand, at (row, k) from the corner.
+void put_packed(global Real* packed, const Corner* at, int is_left, uint2 place, Scalar x) {
+  if (is_left) {
+    put_left(packed + left_row(at, place.x * PARTS), at, place.y, x);
+  } else {
+    put_right(packed + right_row(at, place.x), at, place.y, x);
+  }
+}
+
 // What one launch of `multiply` adds up, in reals. Row r of an upper triangular left operand starts
 // at k = r + skew. For a full operand, skew is so far below zero that no row starts late.
 typedef struct {
