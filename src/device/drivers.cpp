@@ -166,6 +166,8 @@ Rank rank_of(const Driver& driver, const Hardware& gpus, const std::vector<Drive
 
 }  // namespace
 
+bool Driver::is_nvidias() const { return maker_of(*this) == Maker::nvidia; }
+
 bool Driver::is_gpu_only() const {
   const Maker maker = maker_of(*this);
   return maker == Maker::nvidia || maker == Maker::amd || maker == Maker::intel;
@@ -190,5 +192,7 @@ bool may_have_gpu() {
   return std::ranges::any_of(driver_stages(), &Stage::is_for_gpus) ||
          (!settings().device.empty() && find_hardware().any());
 }
+
+Index count_nvidia_cards() { return std::ssize(paths_like("/dev/nvidia[0-9]*")); }
 
 }  // namespace ferryblas::device

@@ -7,6 +7,7 @@
 
 #include "device/drivers.h"
 #include "device/opencl.h"
+#include "device/work_queues.h"
 #include "process/fork.h"
 #include "process/image.h"
 
@@ -42,23 +43,26 @@ void send_calls_to_any_tracer() {
 #undef SET
 }
 
+bool is_loaded(const Driver& driver) {
+  return dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
+
 // Empty if the library is missing or is no OpenCL driver.
 std::vector<cl_platform_id> platforms_of(const Driver& driver) {
+  const bool is_new = !is_loaded(driver);
   void* library = dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) return {};
   using Find = void* (*)(const char*);
   const auto find = reinterpret_cast<Find>(dlsym(library, "clGetExtensionFunctionAddress"));
   if (find == nullptr) return {};
+  if (is_new && driver.is_nvidias())
+    divide_work_queues(*Image::holding(reinterpret_cast<const void*>(find)));
   const auto list = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"));
   cl_uint count = 0;
   if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<cl_platform_id> platforms(count);
   if (list(count, platforms.data(), nullptr) != CL_SUCCESS) return {};
   return platforms;
-}
-
-bool is_loaded(const Driver& driver) {
-  return dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 /* An OpenCL driver, which a test copies to the names of real ones. It says on stdout that it has
- * been loaded. If DRIVER_WITH_GPU is its name, it offers PoCL's device as a GPU, and else none. */
+ * been loaded, and any limit on its queues. If DRIVER_WITH_GPU is its name, it offers PoCL's device
+ * as a GPU, and else none. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
@@ -28,6 +29,8 @@ static cl_int ask(cl_device_id device, cl_device_info key, size_t room, void* to
 }
 
 static cl_int list(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  const char* queues = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+  if (queues != NULL) printf("queues %s\n", queues);
   const char* with_gpu = getenv("DRIVER_WITH_GPU");
   if (with_gpu == NULL || strcmp(with_gpu, own_name()) != 0) return CL_PLATFORM_NOT_FOUND_KHR;
   void* (*find)(const char*) =

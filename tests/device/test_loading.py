@@ -126,6 +126,32 @@ def test_a_gpus_driver_that_has_none_does_not_bring_in_the_cpus(machine):
     assert enable(machine(["dev/nvidiactl"], registered=[CPU])) == ({NVIDIA}, False)
 
 
+@pytest.mark.parametrize(
+    ("driver", "cards", "ranks", "users", "queues"),
+    [
+        (NVIDIA, 1, 1, None, None),
+        (NVIDIA, 1, 4, None, "2"),
+        (NVIDIA, 1, 16, None, "1"),
+        (NVIDIA, 4, 4, None, None),
+        (NVIDIA, 4, 8, None, "4"),
+        (NVIDIA, 1, 16, "32", "32"),
+        (UNKNOWN, 1, 16, None, None),
+    ],
+)
+def test_ranks_divide_a_cards_work_queues_and_the_program_sees_no_change(
+    machine, tmp_path, driver, cards, ranks, users, queues
+):
+    name = "CUDA_DEVICE_MAX_CONNECTIONS"
+    env = machine([f"dev/nvidia{card}" for card in range(cards)], with_gpu=driver)
+    env |= {"OCL_ICD_VENDORS": driver, "XDG_CACHE_HOME": tmp_path}
+    env |= {"OMPI_COMM_WORLD_LOCAL_SIZE": ranks} | ({name: users} if users else {})
+    script = f"{ENABLE}\nimport os; os.system('echo inherited ${name}.')"
+    output = run(sys.executable, "-c", script, env=env).stdout
+    assert "GPU" in output.split()
+    assert set(re.findall("queues (.*)", output)) == {queues} - {None}
+    assert f"inherited {users or ''}." in output
+
+
 def test_a_name_reaches_the_gpu_of_any_driver(machine):
     env = machine([RENDER], registered=[CPU], with_gpu=CPU)
     assert enable(env | {"FERRYBLAS_DEVICE": "Portable"}) == ({CPU, NVIDIA}, True)
