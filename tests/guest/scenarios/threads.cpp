@@ -57,20 +57,15 @@ SCENARIO(threads_get_their_answers_while_the_device_fails_now_and_then) {
 
 SCENARIO(threads_with_small_calls_pass_a_large_one) {
   EXPECT(gemm(40, 40, 40).is_solved());  // both would wait for the check of a tensor-core kernel
-  static thread_local bool is_large = false;
   std::atomic<bool> is_held = false;
   std::atomic<bool> may_go_on = false;
   const shim::Intercept hook([&](std::string_view call) {
-    if (is_large && call == "clEnqueueReadBuffer") {
-      is_held = true;
+    if (call.starts_with("clEnqueueReadBuffer") && !is_held.exchange(true))
       wait_until([&] { return may_go_on.load(); });
-    }
     return 0;
   });
-  std::thread large([] {
-    is_large = true;
-    EXPECT(gemm(300, 300, 100).is_solved());
-  });
+  // A smaller one may run in pinned memory, with no download.
+  std::thread large([] { EXPECT(gemm(1100, 1100, 40).is_solved()); });
   wait_until([&] { return is_held.load(); });
   for (const Problem& small : assortment(40)) EXPECT(is_solved_by_kernels(small));
   set("mode", "auto");
