@@ -1,5 +1,6 @@
 """What must hold of an installed copy, however it got there."""
 
+import os
 import re
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def assert_complete_and_runs_the_demo(prefix):
     preloaded = run(prefix / "bin/ferryblas", "run", "--", "printenv", "LD_PRELOAD").stdout
     assert Path(preloaded.strip()).samefile(prefix / "lib/libferryblas.so")
     demo = [python_of("numpy2"), ROOT / "bench/programs/numpy_product.py", "--size", 200]
-    table = run(*demo, env={"PATH": prefix / "bin"}, cwd=prefix).stdout
+    path = f"{prefix}/bin:{os.defpath}"  # PoCL needs ld for a kernel that it has not yet compiled
+    table = run(*demo, env={"PATH": path}, cwd=prefix).stdout
     assert re.search(r"^ferryblas run .* [1-9]\d*$", table, re.MULTILINE)
 
 
