@@ -1,7 +1,8 @@
 // Auto beside OpenBLAS and the device over whole series of calls, with its first calls and its
 // trials: after large products, from a thread on every core, and while another process loads the
-// cores. Each run is a new process, which has learnt nothing, and the figures are medians.
-//   routing_series [SECONDS [RUNS]], for each series (0.25) and of the whole (3)
+// cores. Each run is a new process, which has learnt nothing, and the figures are medians. The
+// fixed routes have nothing to learn, so their series are a quarter as long.
+//   routing_series [SECONDS [RUNS]], for each of auto's series (1) and of the whole (3)
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -79,7 +80,8 @@ void run(Times& times, double seconds, bool is_first) {
         if (way == on_device) FUNCTION(ours, ferryblas_set)("mode", "device");
         const auto [host_before, device_before] = calls_so_far(ours, cases[i]);
         times[condition][i][way] = time_calls(way == alone ? Blas{} : ours, cases[i],
-                                              condition == every_core ? all_cores() : 1, seconds);
+                                              condition == every_core ? all_cores() : 1,
+                                              way == automatic ? seconds : seconds / 4);
         const auto [host, device] = calls_so_far(ours, cases[i]);
         if (way == automatic) {
           times[condition][i][share] =
@@ -112,7 +114,7 @@ void print(std::span<const Times> runs) {
 
 int main(int argc, char** argv) {
   using namespace routing;
-  const double seconds = argc > 1 ? std::atof(argv[1]) : 0.25;
+  const double seconds = argc > 1 ? std::atof(argv[1]) : 1;
   const int count = argc > 2 ? std::atoi(argv[2]) : 3;
   if (argc > 3 || !(seconds > 0) || count < 1) fail("Usage: routing_series [SECONDS [RUNS]]");
   void* shared = mmap(nullptr, count * sizeof(Times), PROT_READ | PROT_WRITE,
