@@ -24,6 +24,9 @@ constexpr Verdict unavailable{Route::host, "device unavailable"};
 constinit std::atomic<Index> calls_overlapping{0}, calls_queued{0};
 constinit std::atomic<Index> queue_end{0};
 
+// How many calls have asked to overlap since the device last had none.
+constinit std::atomic<Index> arrivals{0};
+
 // Signs can turn on the last digit, so the calls that a host's routine makes for a call with free
 // results must not go by the clock either.
 constinit thread_local bool is_within_call_with_free_results = false;
@@ -105,12 +108,17 @@ void Plan::consult_model(const MachineRates& rates) {
                 shape_));
 }
 
-// In levels 1 and 2, what slows the host is its memory, which our copies read too.
+// In levels 1 and 2, what slows the host is its memory, which our copies read too. But memory does
+// not put it this far behind: threads that wait for their cores do. That opens no GPU.
+bool Plan::is_bound_by_memory() const {
+  if (cost_.is_level3 || modelled_[on_device] < modelled_[on_host]) return false;
+  return !is_device_open_ || expected(Route::host) < 3 * modelled_[on_device];
+}
+
 double Plan::expected(Route route) const {
-  const double modelled = modelled_[static_cast<int>(route)];
-  const bool goes_with_host =
-      route == Route::device && !cost_.is_level3 && modelled >= modelled_[on_host];
-  return history_->corrected(goes_with_host ? Route::host : route, modelled);
+  const bool goes_with_host = route == Route::host || is_bound_by_memory();
+  return history_->corrected(goes_with_host ? Route::host : route,
+                             modelled_[static_cast<int>(route)]);
 }
 
 Verdict Plan::weigh() {
@@ -123,6 +131,7 @@ Verdict Plan::weigh() {
       return no_gpu;
     consult_model(rates);
     const Readiness state = cold_start_->readiness(cost_.is_level3);
+    is_device_open_ = state.is_open;
     const double saving = likely_saving(expected(Route::host), expected(Route::device));
     decision_ = decide(state, cost_.kernels(), saving, in_seconds(now()));
     if (decision_.step == Step::compare) return compare_routes();
@@ -146,10 +155,7 @@ Verdict Plan::weigh() {
 }
 
 Verdict Plan::compare_routes() {
-  // Busy memory does not slow a host so much. Threads that are kept off the cores do.
-  const auto is_stalled = [&] { return expected(Route::host) > 8 * modelled_[on_device]; };
-  if (!cost_.is_level3 && modelled_[on_device] >= modelled_[on_host] && !is_stalled())
-    return {Route::host, "faster"};
+  if (is_bound_by_memory()) return {Route::host, "faster"};
   const auto [route, is_trial] =
       history_->choose(modelled_[on_host], modelled_[on_device], callers_);
   const Verdict verdict{route, is_trial ? "trial" : "faster"};
@@ -160,10 +166,14 @@ Verdict Plan::compare_routes() {
 }
 
 bool Plan::join_others() {
-  const Index places = callers_that_fill_the_device(cost_);
-  const bool is_full = ++calls_overlapping > places;
-  if (is_full &&
-      !is_worth_a_wait(expected(Route::host), expected(Route::device), callers_, places)) {
+  const Index position = ++calls_overlapping;
+  const Crowd crowd{.callers = callers_,
+                    .places = callers_that_fill_the_device(cost_),
+                    .position = position,
+                    .arrivals = position == 1 ? arrivals = 1 : ++arrivals};
+  const bool is_full = position > crowd.places;
+  const double turn = modelled_[on_device] / static_cast<double>(crowd.places);
+  if (is_full && !is_worth_a_wait(crowd, expected(Route::host), expected(Route::device), turn)) {
     --calls_overlapping;
     return false;
   }

@@ -39,6 +39,7 @@ class Plan {
   [[gnu::noinline]] Index record(Verdict chosen, Index nanoseconds);
 
   void consult_model(const MachineRates& rates);
+  bool is_bound_by_memory() const;  // on either route, so that the device cannot gain
   double expected(Route route) const;
   Verdict compare_routes();
   bool overlaps_others() const;
@@ -55,6 +56,7 @@ class Plan {
   ColdStart* cold_start_ = nullptr;
   Decision decision_{Step::compare};
   TimingHistory* history_ = nullptr;
+  bool is_device_open_ = false;
   Index callers_ = 1;
   std::array<double, 2> modelled_{};  // seconds, by Route
   std::atomic<Index>* counted_among_ = nullptr;

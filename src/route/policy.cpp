@@ -9,14 +9,14 @@ constexpr double loading_a_set = 0.005;  // of kernels
 constexpr double measuring_rates = 0.05;
 
 // Processes that open one GPU together take turns of about this length in its driver.
-constexpr double turn = cost_of_opening / 4;
+constexpr double turn_to_open = cost_of_opening / 4;
 
 // Until a call could start on the device. Background work that is overdue by some time is expected
 // to go on for as long again.
 double seconds_to_prepare(const Readiness& state, Kernels missing, double time) {
   const double compiling = seconds_to_compile(missing & state.lacking);
   if (state.busy_until) return std::abs(*state.busy_until - time) + compiling;
-  const double opening = cost_of_opening + turn * static_cast<double>(state.processes - 1);
+  const double opening = cost_of_opening + turn_to_open * static_cast<double>(state.processes - 1);
   return (state.is_open ? 0 : opening) + (state.has_rates ? 0 : measuring_rates) + compiling +
          loading_a_set * std::popcount(missing);
 }
@@ -36,15 +36,24 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 
   if (saving <= 0 || state.busy_until || so_far < seconds_to_compile(to_compile))
     return {Step::stay};
-  if (so_far < (state.is_open ? seconds : turn)) return {Step::stay};
+  if (so_far < (state.is_open ? seconds : turn_to_open)) return {Step::stay};
 
   // A pool ends with its last worker, so each must repay the turns of all. They start in the order
   // of their seats. But ranks wait for each other: none gains until all have the GPU, and each
   // opening holds up all. So they open together, once they would have repaid the closing.
   const auto processes = static_cast<double>(state.processes);
-  const double turns = state.is_rank ? processes / 2 : processes + static_cast<double>(state.seat);
-  if (!state.is_open && so_far < turns * turn) return {Step::give_way};
+  const double turns = state.is_rank ? processes / 4 : processes + static_cast<double>(state.seat);
+  if (!state.is_open && so_far < turns * turn_to_open) return {Step::give_way};
   return {Step::prepare, to_compile, seconds};
+}
+
+// Threads that come once each, as in a parallel loop, will wait for the last of them, so each takes
+// the route that is done first. If they keep coming, one that waits leaves its core idle, and the
+// host must be far behind all their turns.
+bool is_worth_a_wait(const Crowd& crowd, double host, double device, double turn) {
+  if (crowd.arrivals <= crowd.callers)
+    return host > device + turn * static_cast<double>(crowd.position - crowd.places);
+  return host * static_cast<double>(crowd.places) > 3 * device * static_cast<double>(crowd.callers);
 }
 
 // A narrow lead may be the model's error, which is largest for short calls. It counts for a

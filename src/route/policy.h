@@ -54,11 +54,16 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 // A call's part of S, from its times on the two routes.
 double likely_saving(double host, double device);
 
-// A thread that waits for one of the device's `places` leaves its core idle. But the other callers
-// may wait for it at the end of a loop, so the host must not be far behind all their turns.
-constexpr bool is_worth_a_wait(double host, double device, Index callers, Index places) {
-  return host * static_cast<double>(places) > 2 * device * static_cast<double>(callers);
-}
+// What a call finds on a device that takes several at once.
+struct Crowd {
+  Index callers;   // threads that are making calls
+  Index places;    // calls that fill the device
+  Index position;  // among those that are on it, from 1
+  Index arrivals;  // since it was last idle, this call included
+};
+
+// For a call that finds the device full, where each call before it takes a `turn` more.
+bool is_worth_a_wait(const Crowd& crowd, double host, double device, double turn);
 
 // A second for each set.
 constexpr double seconds_to_compile(Kernels kernels) { return std::popcount(kernels); }

@@ -1,6 +1,5 @@
 #include "route/timing_history.h"
 
-#include <numeric>
 #include <span>
 
 namespace ferryblas::route {
@@ -39,24 +38,36 @@ TimingHistory& TimingHistory::of(std::uint64_t key) {
     entry.key_ = key;
     entry.choices_ = entry.trials_under_way_ = 0;
     entry.seconds_on_device_ = entry.budget_ = 0;
-    for (Samples& samples : entry.samples_) samples.count = 0, samples.suffice = false;
+    for (Samples& samples : entry.samples_) samples.clear();
     entry.favourite_ = Route::host;
   }
   return entry;
 }
 
-// Noise only ever adds time, so the second best of the last few stands for them. But a stall that
-// came twice will come again, as on loaded cores. And calls that go on together hold each other up,
-// so what they all get done goes by their mean.
+void TimingHistory::Samples::clear() {
+  rounds = 0;
+  calls_in_round = 0;
+  sum_of_round = 0;
+  suffice = false;
+}
+
+void TimingHistory::Samples::add(float ratio, Index callers) {
+  sum_of_round += ratio;
+  Index calls = ++calls_in_round;
+  if (calls < callers || !calls_in_round.compare_exchange_strong(calls, 0)) return;
+  latest[rounds % remembered] = sum_of_round.exchange(0) / static_cast<float>(calls);
+  ++rounds;
+}
+
+// Noise only ever adds time, so one from the better half stands for the last few. But a stall that
+// came twice will come again, as on loaded cores.
 float TimingHistory::Samples::recent() const {
-  const auto known = std::min<std::size_t>(count, remembered);
+  const auto known = std::clamp<std::size_t>(rounds, 1, remembered);
   std::array<float, remembered> all{};
   const auto ratios = std::span(all).first(known);
   std::copy_n(latest.begin(), known, ratios.begin());
-  if (are_in_company)
-    return std::accumulate(ratios.begin(), ratios.end(), 0.0F) / static_cast<float>(known);
   std::ranges::sort(ratios);
-  return known <= 2 ? ratios[0] : std::max(ratios[1], ratios[known - 2] / remembered);
+  return known <= 2 ? ratios[0] : std::max(ratios[known * 3 / 8], ratios[known - 2] / remembered);
 }
 
 double TimingHistory::corrected(Route route, double modelled) const {
@@ -69,13 +80,10 @@ double TimingHistory::corrected(Route route, double modelled) const {
 
 void TimingHistory::record(Route route, double modelled, double observed, Index callers) {
   Samples& own = samples_[static_cast<int>(route)];
-  const std::uint64_t count = own.count;
-  own.latest[count % own.latest.size()] = static_cast<float>(observed / modelled);
-  own.count = count + 1;
-  own.are_in_company = callers > 1;
-  // Each caller's first call on a route starts or wakes threads, which can dwarf a short call.
+  own.add(static_cast<float>(observed / modelled), callers);
+  // The first calls on a route start or wake threads, which can dwarf a lone short call.
   const bool was_known = own.suffice;
-  if (static_cast<Index>(count) + 1 >= 2 * callers + (observed < 0.005 ? 3 : 0)) own.suffice = true;
+  if (own.rounds >= (callers == 1 && observed < 0.005 ? 5 : 2)) own.suffice = true;
   if (route == Route::device) seconds_on_device_ += callers == 1 ? observed : seconds_of_spinning;
   if (route == favourite_) {
     budget_ += share_for_trials * observed;
@@ -107,8 +115,8 @@ TimingHistory::Pick TimingHistory::choose(double host_seconds, double device_sec
   const bool is_affordable = length * std::max(hope - seconds(best), 0.0) < budget;
   const bool is_due = is_time_for_a_trial(choices_++, length) && is_affordable;
   const bool is_first = is_known(best) && !is_known(rival) && hope < 1.5 * seconds(best);
-  const bool is_winning = callers == 1 && is_known(rival) &&
-                          samples(rival).last() * modelled(rival) < 0.9 * seconds(best);
+  const bool is_winning =
+      is_known(rival) && samples(rival).last() * modelled(rival) < 0.9 * seconds(best);
   const bool is_trial = is_first || is_winning || (is_due && hope < 4 * seconds(best));
   if (is_trial) ++trials_under_way_;
   if (is_trial && best == Route::device && callers == 1) seconds_on_device_ = 0;

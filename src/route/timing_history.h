@@ -48,13 +48,19 @@ class TimingHistory {
  private:
   static constexpr std::size_t remembered = 8;
 
+  // Of observed over modelled times. Calls that go on together hold each other up, so a sample is
+  // the mean of a round, which has as many calls as there are callers.
   struct Samples {
-    std::atomic<std::uint64_t> count{0};
-    std::array<std::atomic<float>, remembered> latest{};  // observed over modelled
-    std::atomic<bool> suffice{false}, are_in_company{false};
+    std::atomic<std::uint64_t> rounds{0};
+    std::array<std::atomic<float>, remembered> latest{};
+    std::atomic<Index> calls_in_round{0};
+    std::atomic<float> sum_of_round{0};
+    std::atomic<bool> suffice{false};
 
+    void clear();
+    void add(float ratio, Index callers);
     float recent() const;
-    float last() const { return latest[(count - 1) % remembered]; }
+    float last() const { return latest[(rounds - 1) % remembered]; }
   };
   const Samples& samples(Route route) const { return samples_[static_cast<int>(route)]; }
 

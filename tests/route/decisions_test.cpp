@@ -189,12 +189,42 @@ TEST_CASE("Many callers take turns with the device, so it wins only their larger
   CHECK(wins(512, 16));
 }
 
-TEST_CASE("Callers that find the device full compute, unless the host is far slower") {
+TEST_CASE("Callers that keep finding the device full compute, unless the host is far slower") {
   const Index places = callers_that_fill_the_device(square(Type::d, 256));
   CHECK(places < callers_that_fill_the_device(square(Type::d, 512)));
-  CHECK_FALSE(is_worth_a_wait(1e-3, 0.5e-3, 16, places));
-  CHECK(is_worth_a_wait(20e-3, 0.5e-3, 16, places));
-  CHECK_FALSE(is_worth_a_wait(20e-3, 0.5e-3, 128, places));
+  const auto waits = [&](double host, Index callers) {
+    const Crowd crowd{.callers = callers, .places = places, .position = 9, .arrivals = 1000};
+    return is_worth_a_wait(crowd, host, 0.5e-3, 0.1e-3);
+  };
+  CHECK_FALSE(waits(2e-3, 16));
+  CHECK(waits(20e-3, 16));
+  CHECK_FALSE(waits(20e-3, 128));
+}
+
+TEST_CASE("Threads that come once each wait for the device while it is done first") {
+  const auto waits = [](Index position) {
+    const Crowd crowd{.callers = 64, .places = 6, .position = position, .arrivals = position};
+    return is_worth_a_wait(crowd, 2e-3, 0.5e-3, 0.1e-3);
+  };
+  CHECK(waits(16));
+  CHECK_FALSE(waits(32));
+}
+
+TEST_CASE("Stalls that hold up a few of many callers at a time do not cost a route its calls") {
+  constexpr double host = 1.4e-3, device = 0.3e-3, stall = 5e-3;
+  TimingHistory history;
+  int on_device = 0;
+  for (int call = 0; call < 5000; ++call) {
+    const Route route = history.choose(host, device, 16).route;
+    const bool is_host = route == Route::host;
+    const bool is_stalled = !is_host && on_device++ % 50 >= 46;
+    history.record(route, is_host ? host : device,
+                   is_host      ? host
+                   : is_stalled ? stall
+                                : device,
+                   16);
+  }
+  CHECK(on_device > 4900);
 }
 
 TEST_CASE("A route on which some of many callers are quick, and most are slow, is not favoured") {
@@ -300,6 +330,12 @@ TEST_CASE("A host that keeps stalling loses its calls, though some of them are q
     total += observed;
   }
   CHECK(total < 1.1 * calls * device);
+}
+
+TEST_CASE("A host is not judged by its quick calls, if most are slow") {
+  TimingHistory history;
+  for (int call = 0; call < 8; ++call) history.record(Route::host, 1e-4, call % 3 ? 2e-3 : 1e-4);
+  CHECK(history.corrected(Route::host, 1e-4) > 1e-3);
 }
 
 TEST_CASE("Short calls stay on the host though the first few are slow") {

@@ -125,7 +125,7 @@ TEST_CASE("Ranks open the GPU together, and sooner than any worker") {
     return play(state, 1000, 0.02, 0.001).first_preparation;
   };
   CHECK(opening_of_rank(0) == opening_of_rank(15));
-  CHECK(opening_of_rank(0) == Approx(2 * c).epsilon(0.2));
+  CHECK(opening_of_rank(0) == Approx(c).epsilon(0.2));
   CHECK(play(among(16, 0), 1000, 0.02, 0.001).first_preparation > 4 * c);
 }
 

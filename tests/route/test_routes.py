@@ -232,6 +232,21 @@ def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
     assert verdicts(process("dgemm(384)", **gpu, **host)) == ["host (cold start)"]
 
 
+def test_a_host_that_stalls_in_vector_work_opens_no_gpu_but_loses_it_to_an_open_one(
+    process, gpu, tmp_path
+):
+    host = build(tmp_path / "libstall.so", "route/stalling_blas.c", *SHARED, *linked_to(OPENBLAS))
+    snippet = """
+n = 1 << 17
+for _ in range(20): ddot(n)
+assert not driver_is_loaded()
+blas.ferryblas_set(b"mode", b"device"), dgemm(8), blas.ferryblas_set(b"mode", b"auto")
+for _ in range(100):
+    if count(b"ddot", DEVICE).calls == 0: ddot(n), wait_for_the_background()
+assert count(b"ddot", DEVICE).calls == 1"""
+    process(snippet, **gpu, FERRYBLAS_HOST_BLAS=host)
+
+
 def test_the_summary_estimates_what_the_device_saved(process, gpu, slow_reference):
     env = slow_reference | gpu | {"FERRYBLAS_LOG": "summary"}
     summary = process('blas.ferryblas_open_device(b"d")\nfor _ in range(4): dgemm(256)', **env)
