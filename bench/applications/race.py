@@ -112,10 +112,13 @@ def compare(name: str, application: Application, options: argparse.Namespace) ->
     for each in with_us + on_host:
         if not math.isclose(each.answer, alone[0].answer, rel_tol=TOLERANCE):
             sys.exit(f"{name} is WRONG: {each.answer}, and alone {alone[0].answer}")
-    before, after = (statistics.median(each.seconds for each in runs) for runs in (alone, with_us))
+    times = [sorted(each.seconds for each in runs) for runs in (alone, with_us)]
+    before, after = map(statistics.median, times)
     figures = [before, after, before / after, *map(most_to_gain, on_host)]
-    print(f"{name:<16}" + "".join(f"{figure:9.2f}" for figure in figures), flush=True)
-    print(with_us[-1].log, end="", file=sys.stderr)
+    ranges = "".join(f"{each[0]:9.1f} to {each[-1]:4.1f}" for each in times)
+    print(f"{name:<16}" + "".join(f"{figure:9.2f}" for figure in figures) + ranges, flush=True)
+    if options.log:
+        print(with_us[-1].log, end="", file=sys.stderr)
     return before / after
 
 
@@ -142,7 +145,8 @@ def main() -> None:
         check = [options.launcher, "check", "--types", "dz"]  # which leaves the kernels on disk
         print(subprocess.check_output(check, text=True).split("\n\n")[0])
     titles = ["alone, s", "with us", "gain", *["at most"] * options.limit]
-    print(f"{os.cpu_count():<3}cores".ljust(16) + "".join(f"{title:>9}" for title in titles))
+    heading = f"{os.cpu_count():<3}cores".ljust(16) + "".join(f"{title:>9}" for title in titles)
+    print(f"{heading}{'range, alone':>17}{'with us':>17}")
     chosen = applications(options.small)
     gains = [compare(name, chosen[name], options) for name in options.only]
     print(f"{'geometric mean':<34}{statistics.geometric_mean(gains):9.2f}")
