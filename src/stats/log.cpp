@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <span>
 #include <utility>
 
 #include "core/settings.h"
@@ -17,29 +18,40 @@ namespace {
 constinit std::atomic<Index> threads_in_calls{0};
 constinit thread_local int depth_of_calls = 0;
 
-// Threads that make small calls may make millions, and must not write to one cache line for each.
-// So they answer a roll call, about once a millisecond.
+// The threads that are in a small call, or have just left one. They may make millions, and must not
+// write to one cache line for each. So each marks a slot of its own, and the slots are counted when
+// a thread arrives, or else once a millisecond.
 class SmallCallers {
  public:
-  static Index count(Index time) {
-    return round_of(time) > latest_round + 1 ? 0 : std::max<Index>(present, before);
-  }
+  static void enter(Index time) { stay(time, longest_call); }
+  static void leave(Index time) { stay(time, millisecond); }
 
-  static void answer(Index time) {
-    static constinit thread_local Index answered = 0;
-    const Index round = round_of(time);
-    if (std::exchange(answered, round) == round) return;
-    if (const Index last = latest_round.exchange(round); last < round) {
-      const Index answers = present.exchange(0);
-      before = last + 1 == round ? answers : 0;
+  static Index count(Index time) {
+    if (time > count_holds_until) {
+      count_holds_until = time + millisecond;
+      const auto taken = std::span(slots).first(std::min(threads.load(), slots.size()));
+      present = std::ranges::count_if(taken, [&](const Slot& slot) { return slot.until > time; });
     }
-    ++present;
+    return present;
   }
 
  private:
-  static Index round_of(Index time) { return time >> 20; }
+  static constexpr Index millisecond = 1'000'000;
+  static constexpr Index longest_call = 1000 * millisecond;  // a fork may lose a thread in one
 
-  static inline constinit std::atomic<Index> latest_round{0}, present{0}, before{0};
+  struct alignas(64) Slot {
+    std::atomic<Index> until;
+  };
+
+  static void stay(Index time, Index length) {
+    static constinit thread_local Slot* own = nullptr;
+    if (own == nullptr) own = &slots[threads++ % slots.size()];
+    if (own->until.exchange(time + length) < time) count_holds_until = 0;
+  }
+
+  static inline constinit std::array<Slot, 256> slots{};
+  static inline constinit std::atomic<std::size_t> threads{0};
+  static inline constinit std::atomic<Index> present{0}, count_holds_until{0};
 };
 
 // A clock that runs 1/n as fast while n threads are in calls, so that their times on it add up to
@@ -80,7 +92,7 @@ TimedCall::TimedCall(bool is_small)
       of_siblings_(std::exchange(nested, {})) {
   if (depth_of_calls++ > 0) return;
   if (is_small) {
-    SmallCallers::answer(start_);
+    SmallCallers::enter(start_);
   } else {
     ++threads_in_calls;
   }
@@ -107,6 +119,7 @@ Index TimedCall::recent_callers() {
 
 void TimedCall::enter(const Routine& routine, std::array<Index, 3> extents, const Outcome& outcome,
                       Index end) {
+  if (is_small_ && depth_of_calls == 1) SmallCallers::leave(end);
   const Index elapsed = std::max<Index>(end - start_, 1);
   const Index wall = is_small_ ? elapsed / std::max(callers(), SmallCallers::count(end))
                                : std::clamp<Index>(shared_clock(end) - shared_start_, 0, elapsed);
@@ -125,12 +138,10 @@ void TimedCall::enter(const Routine& routine, std::array<Index, 3> extents, cons
               .operations = operations - nested.operations,
               .estimates = is_estimated ? 1 : 0,
               .saved = static_cast<Index>(saved * wall / elapsed)});
-  if (settings().log == Log::summary) {
-    const std::atomic_ref last_call(ledger.last_call);
-    if (end - last_call > 100'000 && last_call.exchange(end) == 0) ledger.first_call = start_;
-  } else if (settings().log == Log::calls) {
-    print_call(routine.name(), extents, outcome, elapsed);
-  }
+  const std::atomic_ref first_call(ledger.first_call), last_call(ledger.last_call);
+  if (first_call == 0 || start_ < first_call) first_call = start_;
+  if (end - last_call > 100'000) last_call = end;
+  if (settings().log == Log::calls) print_call(routine.name(), extents, outcome, elapsed);
 }
 
 void log_settled_call(const char* routine) {

@@ -62,16 +62,19 @@ void Summary::add(const Ledger& ledger, std::string_view hosts) {
   kernel_launches_ += ledger.kernel_launches;
   std::ranges::transform(double_operations_, ledger.double_operations, double_operations_.begin(),
                          std::plus());
-  if (ledger.last_call > 0) {
-    sum_of_spans_ += ledger.last_call - ledger.first_call;
-    first_call_ = std::min(first_call_, ledger.first_call);
-    last_call_ = std::max(last_call_, ledger.last_call);
-  }
+  std::int64_t in_calls = 0;
   for (const Ledger::Entry& entry : ledger.entries) {
     if (entry.tally.calls == 0) continue;
     const std::pair key{std::string(entry.routine.view()), entry.is_on_device()};
     rows_[key][std::string(entry.reason.view())] += entry.tally;
     process.routes[entry.is_on_device()] += entry.tally;
+    in_calls += entry.tally.wall;
+  }
+  if (ledger.last_call > 0) {
+    // Large calls take no notice of small ones beside them, so together they may exceed the span.
+    sum_of_spans_ += std::max(ledger.last_call - ledger.first_call, in_calls);
+    first_call_ = std::min(first_call_, ledger.first_call);
+    last_call_ = std::max(last_call_, ledger.last_call);
   }
   for (std::size_t end = 0; (end = hosts.find('\n')) != hosts.npos; hosts.remove_prefix(end + 1)) {
     add_if_new(hosts_, hosts.substr(0, end + 1));

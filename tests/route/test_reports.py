@@ -1,5 +1,6 @@
 """The two logs, and the counters and settings of ferryblas.h."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from harness import FERRYBLAS, SYSTEM_PYTHON, run
 from native import OPENBLAS, REFERENCE, SYSTEM, build, linked_to
 
 SET_DEVICE = 'assert blas.ferryblas_set(b"mode", b"device") == 0\n'
+ON_ONE_CORE = ["taskset", "-c", min(os.sched_getaffinity(0))]
 
 
 def test_it_is_silent_by_default(process):
@@ -54,13 +56,33 @@ def shares(summary):
     return [float(share) for share in re.findall(r"^  \w+ +host .*? (\S+)% ", summary, re.M)]
 
 
-def test_the_shares_of_threads_that_call_together_are_of_the_wall_time(process, slow_reference):
-    snippet = """
-import threading
-threads = [threading.Thread(target=dgemm, args=[300]) for _ in range(4)]
+def assert_within_the_run(summary):
+    """The process's own line is an estimate, and is not scaled to the run as the shares are."""
+    in_calls, whole = re.search(r"(\S+) s on the host.*the run took (\S+)", summary, re.S).groups()
+    assert float(in_calls) <= 1.15 * float(whole) + 0.01, summary
+
+
+def summary_of_threads(process, host, *series):
+    """Each thread has a list of orders, and makes a dgemm of each."""
+    snippet = f"""
+from threading import Thread
+threads = [Thread(target=lambda orders: [*map(dgemm, orders)], args=[each]) for each in {series}]
 for thread in threads: thread.start()
 for thread in threads: thread.join()"""
-    summary = process(snippet, **slow_reference | {"FERRYBLAS_LOG": "summary"})
+    return process(snippet, **host | {"FERRYBLAS_LOG": "summary"})
+
+
+@pytest.mark.parametrize("orders", [[300], [100] * 20], ids=["large", "small but slow"])
+def test_the_shares_of_threads_that_call_together_are_of_the_wall_time(
+    process, slow_reference, orders
+):
+    summary = summary_of_threads(process, slow_reference, *[orders] * 4)
+    assert 20 < sum(shares(summary)) <= 100
+    assert_within_the_run(summary)
+
+
+def test_so_are_those_of_small_calls_beside_a_large_one(process, slow_reference):
+    summary = summary_of_threads(process, slow_reference, [300], [100] * 20)
     assert 20 < sum(shares(summary)) <= 100
 
 
@@ -77,11 +99,19 @@ with suppress(ChildProcessError):
     assert 20 < sum(shares(run(*launcher, SYSTEM_PYTHON, "-BSc", code, env=env).stderr)) <= 100
 
 
-def test_millions_of_small_calls_from_threads_are_all_in_the_summary(machine, tmp_path):
+def test_calls_from_before_the_summary_was_asked_for_keep_their_share(process, slow_reference):
+    snippet = 'dgemm(300); blas.ferryblas_set(b"log", b"summary"); dgemm(2)'
+    assert sum(shares(process(snippet, **slow_reference))) > 20
+
+
+@pytest.mark.parametrize("on_cores", [[], ON_ONE_CORE], ids=["all cores", "one core"])
+def test_millions_of_small_calls_from_threads_are_all_in_the_summary(machine, tmp_path, on_cores):
     program = build(tmp_path / "chatter", "route/chatter.c", "-fopenmp", *linked_to(OPENBLAS))
-    summary = run(FERRYBLAS, "run", "--log", "summary", "--", program, env=machine).stderr
+    command = [*on_cores, FERRYBLAS, "run", "--log", "summary", "--", program]
+    summary = run(*command, env=machine).stderr
     assert re.search(r"ddot +host +2000000 ", summary)
     assert 5 < sum(shares(summary)) <= 100
+    assert_within_the_run(summary)
 
 
 def test_nested_calls_count_once_and_modules_with_one_host_share_a_line(machine):
