@@ -19,6 +19,8 @@ endforeach()
 add_command_test(guest_memory COMMAND test_guest memory
                  ENVIRONMENT FERRYBLAS_HOST_BLAS=${REFERENCE_BLAS_FOLDER}/libblas.so.3)
 
+add_unit_test(guest_in_place SOURCES in_place_test.cpp LIBRARIES opencl_shim ferryblas_stream)
+
 add_executable(guest_constructor programs/constructor.c)
 add_library(guest_plugin MODULE programs/constructor.c)
 target_link_libraries(guest_constructor PRIVATE ferryblas)

@@ -19,28 +19,6 @@ using resident::FloatingMultiplier;
 using runtime::Copier;
 using runtime::page;
 
-// Narrow panels, pieces and chunks, so that a small call has many of each. With `in_place_kib`, it
-// has room to need none.
-class FineGrained {
- public:
-  explicit FineGrained(const char* memory, Index in_place_kib = 0)
-      : memory_("device_memory", memory) {
-    Tuning fine = usual_;
-    fine.narrowest_panel = fine.widest_panel = 32;
-    fine.piece_kib = 16;
-    fine.chunk_kib = 64;
-    fine.ring_kib = std::max<Index>(256, in_place_kib);
-    fine.in_place_kib = in_place_kib;
-    context_.retune(fine);
-  }
-  ~FineGrained() { context_.retune(usual_); }
-
- private:
-  SettingHeld memory_;
-  Context& context_ = Context::serving(Type::d);
-  Tuning usual_ = context_.tuning();
-};
-
 template <class T>
 Product<T> some_product(Operands<T>& make, int kind) {
   const Index m = make.size();
@@ -79,8 +57,7 @@ TEMPLATE_TEST_CASE("products are exact however they are cut", "", float, double,
 TEMPLATE_TEST_CASE("products in pinned memory are exact, in one launch for each operand", "", float,
                    double, Complex64, Complex128) {
   Context& context = Context::serving(type_of<TestType>);
-  const bool is_possible =
-      context.tuning().in_place_kib > 0 || !context.device().description().is_gpu;
+  const bool is_possible = can_work_in_place(context);
   const FineGrained tuning("256M", is_possible ? 32768 : 0);
   const auto is_in_place = [&](const Product<TestType>& product) {
     Job job(context);

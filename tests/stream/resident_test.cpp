@@ -74,6 +74,35 @@ TEMPLATE_TEST_CASE("solves on device matrices undo products", "[resident]", doub
   }
 }
 
+TEMPLATE_TEST_CASE("a pack lays out the same when it reads across the link", "[simulator]", float,
+                   Complex128) {
+  using T = TestType;
+  Operands<T> make;
+  for (int round = 0; round < 8; ++round) {
+    const bool is_mirrored = round >= 4;
+    const Matrix<const T> a =
+        is_mirrored ? make.triangle(35, Structure::hermitian) : make.dense(33 + round, 70);
+    CAPTURE(round, a.row_stride);
+    on_device(type_of<T>, "", [&](Job& job) {
+      const Packing packing(job.device(), type_of<T>, job.tuning().kernel(type_of<T>));
+      const Side side = round % 2 == 0 ? Side::left : Side::right;
+      const auto source = job.upload(a);
+      const std::vector<std::int32_t> unwritten(packing.packed_bytes(side, a.rows, a.cols) / 4, -1);
+      const auto packed = [&](bool is_across_link) {
+        const auto memory = job.upload(unwritten);
+        const Packed to = packing.packed(memory.data.buffer, side, a.cols);
+        PackOptions options{.pads = true, .is_across_link = is_across_link};
+        if (is_mirrored) options.mirror = to;
+        job.launch(packing.pack<T>(source, 2, to, options), source, memory);
+        return job.read(memory);
+      };
+      const auto usual = packed(false);
+      CHECK((usual != unwritten));
+      CHECK((packed(true) == usual));
+    });
+  }
+}
+
 TEST_CASE("the norms of a device matrix count what it stands for", "[resident]") {
   const std::vector<double> a{1, -2, 3, NAN, 4, -7, NAN, NAN, 5};
   on_device(Type::d, "", [&](Job& job) {
