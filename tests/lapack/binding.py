@@ -1,6 +1,5 @@
 """Calls the library's LAPACK on NumPy arrays, in memory where a stray access shows."""
 
-import contextlib
 import ctypes
 import functools
 import itertools
@@ -8,6 +7,7 @@ import mmap
 import os
 from dataclasses import dataclass
 
+import controls
 import numpy as np
 from harness import BUILD
 
@@ -20,10 +20,6 @@ SCHEMES = ["{}_", "scipy_{}_", "{}_64_", "scipy_{}_64_"]
 CANARY = np.uint32(0x7FA0_0001), np.uint64(0x7FF4_0000_7FA0_0001)
 
 
-class Counts(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_uint64) for name in ["calls", "nanoseconds", "operations"]]
-
-
 class Library:
     """Loaded at its first use, so that the families' tables can be read without it."""
 
@@ -31,7 +27,6 @@ class Library:
     def loaded(self):
         library = ctypes.CDLL(os.environ.get("CONFORMANCE_SUBJECT", BUILD / "lib/libferryblas.so"))
         library.ferryblas_kernel_launches.restype = ctypes.c_uint64
-        library.ferryblas_count.restype = Counts
         return library
 
     def __getattr__(self, name):
@@ -42,27 +37,9 @@ class Library:
 
 
 LIBRARY = Library()
-
-
-def count(routine, route):
-    return LIBRARY.ferryblas_count(routine.encode(), ["host", "device"].index(route))
-
-
-def setting(name):
-    value = ctypes.create_string_buffer(4096)
-    assert LIBRARY.ferryblas_get(name.encode(), value, ctypes.c_size_t(len(value))) >= 0
-    return value.value.decode()
-
-
-@contextlib.contextmanager
-def changed(name, value):
-    """Gives a setting another value for a while."""
-    before = setting(name)
-    assert LIBRARY.ferryblas_set(name.encode(), value.encode()) == 0
-    try:
-        yield
-    finally:
-        LIBRARY.ferryblas_set(name.encode(), before.encode())
+count = functools.partial(controls.count, LIBRARY)
+setting = functools.partial(controls.setting, LIBRARY)
+changed = functools.partial(controls.changed, LIBRARY)
 
 
 def host_standing_by():

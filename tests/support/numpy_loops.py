@@ -1,44 +1,24 @@
 """For a Python under the launcher: whose loops NumPy runs. As pytest's plugin, it ends a session by
 proving that they are ours."""
 
-import contextlib
 import ctypes
+import functools
 
+import controls
 import numpy as np
 
 ferryblas = ctypes.CDLL(None)
-
-
-class Counts(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_uint64) for name in ("calls", "nanoseconds", "operations")]
-
-
-ferryblas.ferryblas_count.restype = Counts
+setting = functools.partial(controls.setting, ferryblas)
+changed = functools.partial(controls.changed, ferryblas)
 
 
 def calls(routine, route="device"):
-    return ferryblas.ferryblas_count(routine.encode(), int(route == "device")).calls
+    return controls.count(ferryblas, routine, route).calls
 
 
 def copies():
     """Each of numpy.linalg's own loops makes these, and ours make none."""
     return sum(calls(name, route) for name in ("dcopy", "zcopy") for route in ("host", "device"))
-
-
-def setting(name):
-    value = ctypes.create_string_buffer(99)
-    ferryblas.ferryblas_get(name.encode(), value, ctypes.c_size_t(len(value)))
-    return value.value.decode()
-
-
-@contextlib.contextmanager
-def changed(name, value):
-    former = setting(name)
-    assert ferryblas.ferryblas_set(name.encode(), value.encode()) == 0
-    try:
-        yield
-    finally:
-        ferryblas.ferryblas_set(name.encode(), former.encode())
 
 
 def assert_loops_are_ours():
