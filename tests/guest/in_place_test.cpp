@@ -55,11 +55,11 @@ TEST_CASE("products in pinned memory from many threads keep to their own memory"
   if (!can_work_in_place(Context::serving(Type::d))) return;
   const FineGrained tuning("1G", 8192);
   Operands<double> make;
-  std::vector<Product<double>> products;
-  std::vector<std::vector<double>> wanted;
   constexpr int threads = 8, calls_each = 12;
-  for (int i = 0; i < threads * calls_each; ++i)
-    wanted.push_back(expected(products.emplace_back(fresh_product(make, 40 + 9 * i))));
+  std::vector<Product<double>> products;
+  std::array<std::vector<double>, std::size_t{threads} * calls_each> wanted;
+  for (int i = 0; i < std::ssize(wanted); ++i)
+    wanted[i] = expected(products.emplace_back(fresh_product(make, 40 + 9 * i)));
 
   std::atomic<int> downloads = 0;
   const shim::Intercept hook([&](std::string_view call) {
