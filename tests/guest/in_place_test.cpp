@@ -9,8 +9,6 @@
 namespace ferryblas::stream {
 namespace {
 
-constexpr int out_of_resources = -5;
-
 // Its beta shows if any part is done twice.
 Product<double> fresh_product(Operands<double>& make, Index rows) {
   return {2, make.dense(rows, 24), make.dense(24, 70), -3, make.dense(rows, 70)};
@@ -34,7 +32,7 @@ TEST_CASE("a product in pinned memory that fails leaves exactly the rest to do")
     try {
       const shim::Intercept hook([&](std::string_view call) {
         calls.emplace_back(call);
-        return std::ssize(calls) == failures + 1 ? out_of_resources : 0;
+        return std::ssize(calls) == failures + 1 ? shim::out_of_resources : 0;
       });
       run(product, rest);
     } catch (const Error&) {

@@ -44,7 +44,6 @@ void dgeev_(Letter, Letter, Int, double*, Int, double*, double*, double*, Int, d
 namespace guest {
 namespace {
 
-constexpr int out_of_resources = -5;
 constexpr std::int64_t mib = 1 << 20;
 
 // Its heavy diagonal makes the matrix serve as any routine's input, factors included.
@@ -161,7 +160,7 @@ void fail_calls_of(const std::string& routine) {
         {
           int left = nth;
           const shim::Intercept fault([&, &wanted = call](std::string_view made) {
-            return made == wanted && left-- == 0 ? out_of_resources : 0;
+            return made == wanted && left-- == 0 ? shim::out_of_resources : 0;
           });
           error = system.solve(routine);
         }
@@ -190,7 +189,8 @@ SCENARIO(faults_leave_the_arrays_whole_for_the_host) {
 bool throws_when_reads_fail(const System& start, const System& answer, int nth, int failures) {
   System system = start;
   const shim::Intercept fault([&](std::string_view call) {
-    return call == "clEnqueueReadBuffer" && nth-- <= 0 && failures-- > 0 ? out_of_resources : 0;
+    return call == "clEnqueueReadBuffer" && nth-- <= 0 && failures-- > 0 ? shim::out_of_resources
+                                                                         : 0;
   });
   const bool has_thrown = system.solve("dgesv").has_value();
   EXPECT(has_thrown ? !system.has_arrays_of(start) : system.is_near(answer));
@@ -218,7 +218,7 @@ SCENARIO(faults_late_in_a_large_factorization_leave_the_arrays_whole) {
       EXPECT(!system.solve(routine) && system.is_near(answer));
       system = start;
       const shim::Intercept fault([left = launches - 2](std::string_view call) mutable {
-        return call == "clEnqueueNDRangeKernel" && left-- == 0 ? out_of_resources : 0;
+        return call == "clEnqueueNDRangeKernel" && left-- == 0 ? shim::out_of_resources : 0;
       });
       const auto error = system.solve(routine);
       EXPECT(policy == std::string("host") ? !error && system.is_near(answer)

@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 from harness import SYSTEM_PYTHON, run
@@ -49,8 +48,7 @@ def process(machine):
     """Runs a snippet with client.py's names, in a new process on that machine. Gives its stderr."""
 
     def start(snippet, status=0, **env):
-        env = machine | {"PYTHONPATH": Path(__file__).parent} | env
         code = "from client import *\n" + snippet
-        return run(SYSTEM_PYTHON, "-BS", "-c", code, env=env, status=status).stderr
+        return run(SYSTEM_PYTHON, "-BS", "-c", code, env=machine | env, status=status).stderr
 
     return start

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 import pytest
 from harness import FERRYBLAS, SYSTEM_PYTHON, run
@@ -94,7 +93,7 @@ for _ in range(2): os.fork()
 dgemm(300)
 with suppress(ChildProcessError):
     while True: os.wait()"""
-    env = machine | slow_reference | {"PYTHONPATH": Path(__file__).parent}
+    env = machine | slow_reference
     launcher = [FERRYBLAS, "run", "--log", "summary", "--"]
     assert 20 < sum(shares(run(*launcher, SYSTEM_PYTHON, "-BSc", code, env=env).stderr)) <= 100
 

@@ -12,8 +12,6 @@
 namespace guest {
 namespace {
 
-constexpr int out_of_resources = -5;
-
 // Fails the nth OpenCL call that `is_wanted`.
 class Fault {
  public:
@@ -21,7 +19,7 @@ class Fault {
       : hook_([this, nth, is_wanted = std::move(is_wanted)](std::string_view call) mutable {
           if (!is_wanted(call) || nth-- != 0) return 0;
           call_ = call;
-          return out_of_resources;
+          return shim::out_of_resources;
         }) {}
 
   // Empty until it has struck.
@@ -45,7 +43,7 @@ std::optional<ferryblas::Error> error_of(const Problem& problem, Numbers& output
 void expect_to_name(const ferryblas::Error& error, const Problem& problem,
                     const std::string& call) {
   set_context(error.what());
-  EXPECT(error.status() == out_of_resources);
+  EXPECT(error.status() == shim::out_of_resources);
   EXPECT(contains(error.what(), "cblas_" + problem.routine + ": " + call +
                                     " failed with CL_OUT_OF_RESOURCES at src/"));
 }
@@ -226,7 +224,8 @@ SCENARIO(faults_without_end_make_us_give_the_device_up) {
     in_child([&] {
       if (has_worked) EXPECT(is_solved_by_kernels(problem));
       int attempts = 0;
-      const shim::Intercept hook([&](std::string_view) { return ++attempts, out_of_resources; });
+      const shim::Intercept hook(
+          [&](std::string_view) { return ++attempts, shim::out_of_resources; });
       expect_one_warning([&] {
         for (int call = 0; call < 10; ++call) EXPECT(is_solved_by_host(problem));
       });

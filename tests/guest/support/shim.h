@@ -8,6 +8,8 @@
 #pragma GCC visibility push(default)
 namespace shim {
 
+inline constexpr int out_of_resources = -5;  // as OpenCL numbers it
+
 // Gets the name of a call before it is made, and returns the status to fail it with, or 0.
 //
 // A hook is also asked about "the command of clEnqueueReadBuffer" and its like. Failing that drops

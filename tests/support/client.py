@@ -7,12 +7,9 @@ from contextlib import suppress
 from ctypes import c_char_p, c_double, c_uint64
 from pathlib import Path
 
+from controls import Counts
+
 HOST, DEVICE = 0, 1
-
-
-class Counts(ctypes.Structure):
-    _fields_ = (("calls", c_uint64), ("nanoseconds", c_uint64), ("operations", c_uint64))
-
 
 blas = ctypes.CDLL(os.environ["BUILD_FOLDER"] + "/lib/libferryblas.so")
 blas.cblas_ddot.restype = blas.ddot_.restype = c_double
