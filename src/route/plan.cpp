@@ -112,7 +112,8 @@ void Plan::consult_model(const MachineRates& rates) {
 // not put it this far behind: threads that wait for their cores do. That opens no GPU.
 bool Plan::is_bound_by_memory() const {
   if (cost_.is_level3 || modelled_[on_device] < modelled_[on_host]) return false;
-  return !is_device_open_ || expected(Route::host) < 3 * modelled_[on_device];
+  return !is_device_open_ ||
+         history_->corrected(Route::host, modelled_[on_host]) < 3 * modelled_[on_device];
 }
 
 double Plan::expected(Route route) const {
