@@ -210,7 +210,9 @@ Index Plan::record(Verdict chosen, Index nanoseconds) {
   const bool is_ready = decision_.step == Step::compare;
   const bool has_shortcut = settings().log != Log::calls && !has_met_queue_ &&
                             Shortcut::is_earned(observed, expected(Route::device), is_ready);
-  if (has_shortcut) Shortcut(call_.binding, shape_).grant(chosen.reason);
+  const Shortcut shortcut(call_.binding, shape_);
+  shortcut.review(nanoseconds);
+  if (has_shortcut) shortcut.grant(chosen.reason);
   if (is_ready) return 0;
 
   // What holds up one call in several, such as a page fault, would hold up the device too. Calls

@@ -23,27 +23,32 @@ class Shortcut {
                         reinterpret_cast<std::uintptr_t>(&settings())},
                        shape)) {}
 
-  void grant(const char* reason) const { slot() = {reason, key_, calls_granted}; }
+  void grant(const char* reason) const {
+    Grant& held = slot();
+    const bool is_withheld = held.key == key_ && held.calls < 0;
+    held = {reason, key_, is_withheld ? held.calls + 1 : calls_granted};
+  }
 
   // Uses up one of the calls, and gives the verdict's reason. Null if none is left.
   const char* take() const {
     Grant& held = slot();
-    if (held.key != key_ || held.calls == 0) return nullptr;
+    if (held.key != key_ || held.calls <= 0) return nullptr;
     --held.calls;
     return held.reason;
   }
 
-  // Ends the grant if one of its calls has met a stall.
+  // A stall ends the grant, and the next few are withheld. Otherwise each quick call of a host that
+  // keeps stalling would earn one, and the history would see only those calls.
   void review(Index nanoseconds) const {
     constexpr auto stall = static_cast<Index>(4e9 * longest_call);
-    if (nanoseconds > stall) slot().calls = 0;
+    if (nanoseconds > stall) slot() = {nullptr, key_, -int{TimingHistory::remembered}};
   }
 
  private:
   struct Grant {
     const char* reason;
     std::uint32_t key;
-    int calls;
+    int calls;  // that are left or, if negative, grants to withhold
   };
 
   Grant& slot() const {

@@ -28,6 +28,8 @@ constexpr std::uint64_t class_key(std::initializer_list<std::uint64_t> traits, S
 // Of one class of similar calls. Takes no lock: threads that race lose a sample at worst.
 class TimingHistory {
  public:
+  static constexpr std::size_t remembered = 8;  // samples of each route
+
   // The record for `key`. It starts afresh if another class has had its place in the table.
   static TimingHistory& of(std::uint64_t key);
 
@@ -46,8 +48,6 @@ class TimingHistory {
   Pick choose(double host_seconds, double device_seconds, Index callers = 1);
 
  private:
-  static constexpr std::size_t remembered = 8;
-
   // Of observed over modelled times. Calls that go on together hold each other up, so a sample is
   // the mean of a round, which has as many calls as there are callers.
   struct Samples {

@@ -419,14 +419,16 @@ TEST_CASE("A shortcut serves a limited number of calls, of its own routine and s
   CHECK(served == Shortcut::calls_granted);
 }
 
-TEST_CASE("A stall ends a shortcut") {
+TEST_CASE("A stall ends a shortcut, and enough calls are then weighed to show another") {
   static const interpose::Binding routine;
   const Shortcut shortcut(routine, {128, 128, 128});
   shortcut.grant("faster");
   shortcut.review(400'000);
   CHECK(shortcut.take() != nullptr);
   shortcut.review(4'000'000);
-  CHECK(shortcut.take() == nullptr);
+  std::size_t weighed = 0;
+  for (; weighed < 100 && shortcut.take() == nullptr; ++weighed) shortcut.grant("faster");
+  CHECK(weighed == TimingHistory::remembered + 1);
 }
 
 TEST_CASE("Copies slow down with the host's threads, unless they have a setting of their own") {

@@ -232,10 +232,14 @@ def test_a_tuned_host_that_stalls_while_it_is_measured_loses_only_to_real_calls(
     assert verdicts(process("dgemm(384)", **gpu, **host)) == ["host (cold start)"]
 
 
+def stalling_host(folder, every):
+    options = f"-DEVERY={every}", *SHARED, *linked_to(OPENBLAS)
+    return build(folder / "libstall.so", "route/stalling_blas.c", *options)
+
+
 def test_a_host_that_stalls_in_vector_work_opens_no_gpu_but_loses_it_to_an_open_one(
     process, gpu, tmp_path
 ):
-    host = build(tmp_path / "libstall.so", "route/stalling_blas.c", *SHARED, *linked_to(OPENBLAS))
     snippet = """
 n = 1 << 17
 for _ in range(20): ddot(n)
@@ -244,7 +248,14 @@ blas.ferryblas_set(b"mode", b"device"), dgemm(8), blas.ferryblas_set(b"mode", b"
 for _ in range(100):
     if count(b"ddot", DEVICE).calls == 0: ddot(n), wait_for_the_background()
 assert count(b"ddot", DEVICE).calls == 1"""
-    process(snippet, **gpu, FERRYBLAS_HOST_BLAS=host)
+    process(snippet, **gpu, FERRYBLAS_HOST_BLAS=stalling_host(tmp_path, every=1))
+
+
+def test_a_host_whose_other_calls_are_quick_does_not_hide_its_stalls(process, gpu, tmp_path):
+    snippet = """
+for _ in range(24): ddot(1 << 17)
+assert count(b"ddot", DEVICE).calls > 0"""
+    process(OPEN + snippet, **gpu, FERRYBLAS_HOST_BLAS=stalling_host(tmp_path, every=4))
 
 
 def test_the_summary_estimates_what_the_device_saved(process, gpu, slow_reference):
