@@ -98,6 +98,7 @@ Readiness ColdStart::readiness(bool is_level3) const {
   const bool is_at_work = is_busy;
   const auto type = static_cast<int>(type_);
   return {.saved = device_.saved,
+          .faded_at = device_.faded_at,
           .is_open = device_.is_open,
           .has_rates = recalled_ || (measured_ != nullptr && (is_host_timed_ || !is_level3)),
           .loaded = device_.loaded[type],

@@ -8,6 +8,7 @@
 #include "ferryblas_error.h"
 #include "process/seats.h"
 #include "route/policy.h"
+#include "stats/clock.h"
 
 namespace ferryblas::route {
 namespace {
@@ -26,7 +27,11 @@ DeviceState& DeviceState::current() {
 }
 
 void DeviceState::note_saving(double seconds) {
-  if (seconds > 0 && (saved += seconds) >= saving_for_a_seat && !is_open) take_seat();
+  if (seconds <= 0) return;
+  const double time = in_seconds(now());
+  double before = faded_at;
+  while (!faded_at.compare_exchange_weak(before, faded_at_after(before, seconds, time))) continue;
+  if ((saved += seconds) >= saving_for_a_seat && !is_open) take_seat();
 }
 
 void DeviceState::note_success(Type type, Kernels used) {

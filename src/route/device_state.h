@@ -40,7 +40,7 @@ struct DeviceState {
   std::array<std::atomic<const MachineRates*>, 4> rates{};
 
   // As in Readiness.
-  std::atomic<double> saved{0};
+  std::atomic<double> saved{0}, faded_at{0};
   std::atomic<bool> is_open{false};
   std::atomic<Index> processes{1};
   std::atomic<bool> is_rank{false};

@@ -11,6 +11,17 @@ constexpr double measuring_rates = 0.05;
 // Processes that open one GPU together take turns of about this length in its driver.
 constexpr double turn_to_open = cost_of_opening / 4;
 
+// Savings that come more slowly than this share of the time will hardly repay the opening, which
+// also stalls a host BLAS that computes on every core.
+constexpr double rate_of_fading = 0.05;
+
+// What counts for rule 1: the recent part of S, or an eighth of the whole.
+double at_stake(const Readiness& state, double saving, double time) {
+  const double recent = rate_of_fading * (faded_at_after(state.faded_at, saving, time) - time);
+  const double whole = state.saved + saving;
+  return std::ldexp(std::clamp(recent, whole / 8, whole), -state.failed_openings);
+}
+
 // Until a call could start on the device. Background work that is overdue by some time is expected
 // to go on for as long again.
 double seconds_to_prepare(const Readiness& state, Kernels missing, double time) {
@@ -36,7 +47,8 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 
   if (saving <= 0 || state.busy_until || so_far < seconds_to_compile(to_compile))
     return {Step::stay};
-  if (so_far < (state.is_open ? seconds : turn_to_open)) return {Step::stay};
+  if (state.is_open ? so_far < seconds : at_stake(state, saving, time) < turn_to_open)
+    return {Step::stay};
 
   // A pool ends with its last worker, so each must repay the turns of all. They start in the order
   // of their seats. But ranks wait for each other: none gains until all have the GPU, and each
@@ -61,6 +73,10 @@ bool is_worth_a_wait(const Crowd& crowd, double host, double device, double turn
 double likely_saving(double host, double device) {
   const double lead = std::max(host - device, 0.0);
   return std::max(lead - std::min(device / 2, 0.001 + device / 8), lead / 20);
+}
+
+double faded_at_after(double faded_at, double saving, double time) {
+  return std::max(faded_at, time) + saving / rate_of_fading;
 }
 
 }  // namespace ferryblas::route

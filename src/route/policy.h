@@ -3,7 +3,8 @@
 // C is the cost of opening and closing the GPU. S is what it would have saved so far, the present
 // call included.
 //
-// 1. When S reaches C/4, the GPU opens in the background. Processes that share it need more.
+// 1. When S reaches C/4, the GPU opens in the background. A slow trickle must reach 2 C, and
+//    processes that share the GPU need more.
 // 2. A call that alone saves more than C waits for the opening.
 // 3. Kernels that the cache lacks are compiled when S has reached what that costs.
 // 4. Then the model decides, corrected by the times of real calls (timing_history.h).
@@ -22,7 +23,8 @@ inline constexpr double saving_for_a_seat = cost_of_opening / 16;
 
 // What a process knows of its GPU, for one type.
 struct Readiness {
-  double saved = 0;  // S, without the present call
+  double saved = 0;     // S, without the present call
+  double faded_at = 0;  // the time from which none of S will be recent
   bool is_open = false;
   bool has_rates = false;
   Kernels loaded = 0;
@@ -53,6 +55,9 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
 
 // A call's part of S, from its times on the two routes.
 double likely_saving(double host, double device);
+
+// Readiness::faded_at, after a further saving at this time.
+double faded_at_after(double faded_at, double saving, double time);
 
 // What a call finds on a device that takes several at once.
 struct Crowd {

@@ -48,7 +48,10 @@ Series play(Readiness state, int calls, double host, double device,
     }
     const bool is_on_device = decision.step == Step::compare && device < host;
     time += is_on_device ? device : host;
-    state.saved += is_on_device ? 0 : saving;
+    if (!is_on_device) {
+      state.saved += saving;
+      state.faded_at = faded_at_after(state.faded_at, saving, time);
+    }
     series.on_device += is_on_device ? 1 : 0;
     ++done;
   }
@@ -73,7 +76,18 @@ TEST_CASE("The GPU opens in the background when it would have saved a quarter of
 TEST_CASE("Calls that the GPU would lose never open it, and a narrow lead only in a long run") {
   CHECK(play({}, 100'000, 0.01, 0.011).preparations == 0);
   CHECK(play({}, 1000, 200e-6, 150e-6).preparations == 0);
-  CHECK(play({}, 100'000, 200e-6, 150e-6).on_device > 50'000);
+  CHECK(play({}, 800'000, 200e-6, 150e-6).on_device > 400'000);
+}
+
+TEST_CASE("A trickle of savings opens the GPU late, and does not delay a burst that follows") {
+  const double trickle = likely_saving(200e-6, 150e-6) / 200e-6;
+  CHECK(play({}, 400'000, 200e-6, 150e-6).first_preparation ==
+        Approx(2 * c / trickle).epsilon(0.01));
+
+  Readiness after_a_trickle;
+  after_a_trickle.saved = c;
+  after_a_trickle.faded_at = -3600;
+  CHECK(play(after_a_trickle, 1000, 0.01, 0.0001).first_preparation == Approx(c / 4).margin(0.015));
 }
 
 TEST_CASE("A call that alone saves more than the opening waits for it") {
@@ -132,7 +146,7 @@ TEST_CASE("Ranks open the GPU together, and sooner than any worker") {
 TEST_CASE("Each failure to open doubles what must be at stake") {
   Readiness state;
   state.failed_openings = 3;
-  CHECK(play(state, 1000, 0.01, 0.0001).first_preparation == Approx(8 * c / 4).margin(0.03));
+  CHECK(play(state, 1000, 0.01, 0.0001).first_preparation == Approx(8 * c / 4).epsilon(0.1));
 }
 
 TEST_CASE("Free results stay on the host below a fixed amount of work") {

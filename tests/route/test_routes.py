@@ -84,6 +84,19 @@ assert blas.ferryblas_kernel_launches()"""
     assert verdicts(process("dgemm(512)", **gpu, **slow_reference)) == ["device (faster)"]
 
 
+def test_savings_that_come_slowly_load_no_driver(process, gpu, slow_reference):
+    snippet = """
+programs = Path(os.environ["XDG_CACHE_HOME"]) / "ferryblas/programs"
+programs.mkdir(parents=True)
+(programs / "another").touch()
+for _ in range(8): dgemm(104), time.sleep(0.6)
+assert count(b"dgemm", HOST).nanoseconds > 0.15e9 and not driver_is_loaded()
+for _ in range(12): dgemm(104)
+wait_for_the_background()
+assert driver_is_loaded()"""
+    process(snippet, **gpu, **slow_reference)
+
+
 def test_kernels_are_compiled_only_once_the_host_has_lost_as_much(process, gpu, slow_reference):
     snippet = """
 programs = Path(os.environ["XDG_CACHE_HOME"]) / "ferryblas/programs"
@@ -127,7 +140,6 @@ assert built and built == set(Path(os.environ["XDG_CACHE_HOME"]).glob("*/program
 @pytest.mark.parametrize("pause", [0, 0.02, 0.1, 0.3])
 def test_a_process_may_fork_and_exit_while_the_gpu_opens(process, gpu, slow_reference, pause):
     snippet = f"""
-import time
 while not (threads_named("ferryblas open") or driver_is_loaded()): dgemm(110)
 time.sleep({pause})
 if os.fork() == 0:
