@@ -24,9 +24,6 @@ constexpr Verdict unavailable{Route::host, "device unavailable"};
 constinit std::atomic<Index> calls_overlapping{0}, calls_queued{0};
 constinit std::atomic<Index> queue_end{0};
 
-// How many calls have asked to overlap since the device last had none.
-constinit std::atomic<Index> arrivals{0};
-
 // Signs can turn on the last digit, so the calls that a host's routine makes for a call with free
 // results must not go by the clock either.
 constinit thread_local bool is_within_call_with_free_results = false;
@@ -167,14 +164,10 @@ Verdict Plan::compare_routes() {
 }
 
 bool Plan::join_others() {
-  const Index position = ++calls_overlapping;
-  const Crowd crowd{.callers = callers_,
-                    .places = callers_that_fill_the_device(cost_),
-                    .position = position,
-                    .arrivals = position == 1 ? arrivals = 1 : ++arrivals};
-  const bool is_full = position > crowd.places;
-  const double turn = modelled_[on_device] / static_cast<double>(crowd.places);
-  if (is_full && !is_worth_a_wait(crowd, expected(Route::host), expected(Route::device), turn)) {
+  const Index places = callers_that_fill_the_device(cost_);
+  const bool is_full = ++calls_overlapping > places;
+  if (is_full &&
+      !is_worth_a_wait(expected(Route::host), expected(Route::device), places, callers_)) {
     --calls_overlapping;
     return false;
   }

@@ -59,13 +59,9 @@ Decision decide(const Readiness& state, Kernels needed, double saving, double ti
   return {Step::prepare, to_compile, seconds};
 }
 
-// Threads that come once each, as in a parallel loop, will wait for the last of them, so each takes
-// the route that is done first. If they keep coming, one that waits leaves its core idle, and the
-// host must be far behind all their turns.
-bool is_worth_a_wait(const Crowd& crowd, double host, double device, double turn) {
-  if (crowd.arrivals <= crowd.callers)
-    return host > device + turn * static_cast<double>(crowd.position - crowd.places);
-  return host * static_cast<double>(crowd.places) > 3 * device * static_cast<double>(crowd.callers);
+// A thread that waits leaves its core idle, so the host must be far behind the turns of all.
+bool is_worth_a_wait(double host, double device, Index places, Index callers) {
+  return host * static_cast<double>(places) > 3 * device * static_cast<double>(callers);
 }
 
 // A narrow lead may be the model's error, which is largest for short calls. It counts for a

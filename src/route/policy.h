@@ -59,16 +59,8 @@ double likely_saving(double host, double device);
 // Readiness::faded_at, after a further saving at this time.
 double faded_at_after(double faded_at, double saving, double time);
 
-// What a call finds on a device that takes several at once.
-struct Crowd {
-  Index callers;   // threads that are making calls
-  Index places;    // calls that fill the device
-  Index position;  // among those that are on it, from 1
-  Index arrivals;  // since it was last idle, this call included
-};
-
-// For a call that finds the device full, where each call before it takes a `turn` more.
-bool is_worth_a_wait(const Crowd& crowd, double host, double device, double turn);
+// For a call that finds the device full, with so many `places`, and `callers` threads making calls.
+bool is_worth_a_wait(double host, double device, Index places, Index callers);
 
 // A second for each set.
 constexpr double seconds_to_compile(Kernels kernels) { return std::popcount(kernels); }

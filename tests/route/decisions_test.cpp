@@ -193,21 +193,11 @@ TEST_CASE("Callers that keep finding the device full compute, unless the host is
   const Index places = callers_that_fill_the_device(square(Type::d, 256));
   CHECK(places < callers_that_fill_the_device(square(Type::d, 512)));
   const auto waits = [&](double host, Index callers) {
-    const Crowd crowd{.callers = callers, .places = places, .position = 9, .arrivals = 1000};
-    return is_worth_a_wait(crowd, host, 0.5e-3, 0.1e-3);
+    return is_worth_a_wait(host, 0.5e-3, places, callers);
   };
   CHECK_FALSE(waits(2e-3, 16));
   CHECK(waits(20e-3, 16));
   CHECK_FALSE(waits(20e-3, 128));
-}
-
-TEST_CASE("Threads that come once each wait for the device while it is done first") {
-  const auto waits = [](Index position) {
-    const Crowd crowd{.callers = 64, .places = 6, .position = position, .arrivals = position};
-    return is_worth_a_wait(crowd, 2e-3, 0.5e-3, 0.1e-3);
-  };
-  CHECK(waits(16));
-  CHECK_FALSE(waits(32));
 }
 
 TEST_CASE("Stalls that hold up a few of many callers at a time do not cost a route its calls") {
