@@ -116,7 +116,8 @@ class Steps {
   }
 
   void add_pass(Index rows, Index cols) {
-    const std::string more = " -DROWS=" + std::to_string(rows);
+    const std::string more = " -DROWS=" + std::to_string(rows) +
+                             (job_.device().description().is_gpu ? " -DIS_GPU=1" : " -DIS_GPU=0");
     passes_.push_back(
         {kernel("one_pass", "eliminate_and_dot", full_group, cols, more), rows, cols});
   }

@@ -7,6 +7,13 @@
 #define FOR_ROWS(k, i) _Pragma("unroll") for (int k = 0, i = id; k < ROWS; k++, i += GROUP)
 #define FOR_COLUMNS(c) _Pragma("unroll") for (int c = 0; c < COLUMNS; c++)
 
+// Intel's compiler for CPUs otherwise loses a complex column 0 from one batch to the next.
+#if IS_GPU
+#define HELD
+#else
+#define HELD volatile
+#endif
+
 // Does what eliminate_column does, from the margin's `dots` alone, but leaves column 0 as it is,
 // since all groups read it. A group's column of `row_dots` gets its part of the next step's dots.
 GROUP_KERNEL
@@ -18,7 +25,8 @@ void eliminate_and_dot(global Scalar* as, View a, int pending, global const Scal
   const int id = get_local_id(0), group = get_group_id(0), rows = a.rows, cols = a.cols;
   const int batches = (cols - 1 + COLUMNS - 1) / COLUMNS;
 
-  Scalar x[ROWS], sums[ROWS], margin_sum = from_real(0);
+  HELD Scalar x[ROWS];
+  Scalar sums[ROWS], margin_sum = from_real(0);
   FOR_ROWS(k, i) x[k] = 0 < i && i < rows ? as[a.offset + i] : from_real(0);
   const Scalar alpha = as[a.offset];
   const Scalar margin_top = id < pending ? as[address(&a, 0, cols + id)] : from_real(0);
