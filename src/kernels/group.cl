@@ -1,6 +1,12 @@
 // What the GROUP work-items of a group work out together. All must call these, and all get the
 // result. `tree` is GROUP elements of local memory, which only these may use.
 
+// A lone work-item waits for nobody, and PoCL 7 compiles its barriers under a condition wrongly.
+#if GROUP == 1
+#undef barrier
+#define barrier(fences)
+#endif
+
 #if PARTS == 2
 Real abs1(Scalar x) { return fabs(x.x) + fabs(x.y); }
 Real magnitude(Scalar x) { return isnan(x.x) || isnan(x.y) ? x.x + x.y : hypot(x.x, x.y); }
