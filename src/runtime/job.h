@@ -75,14 +75,7 @@ class Job {
     if constexpr (std::is_same_v<Real<std::remove_const_t<T>>, float>) {
       refuse_subnormals<std::remove_const_t<T>>(device().description(), {host});
     }
-    // In pieces, so that kernels can start on the first columns.
-    const Index width =
-        std::max(ceil_div(to.cols, 16), chunk_bytes() / (to.rows * Index{sizeof(T)} + 1));
-    for_each_piece(to.all_cols(), to.row_stride == 1 ? width : to.cols, [&](Range cols) {
-      const Footprint memory = footprint_of(to.col_block(cols));
-      note_transfer(memory, runtime::upload<std::remove_const_t<T>>(
-                                *this, host.col_block(cols), to.col_block(cols), turn_of(memory)));
-    });
+    send(host, to);
   }
 
   template <class T>
@@ -92,12 +85,16 @@ class Job {
     return twin;
   }
 
-  // A column of our own numbers, which the job keeps for as long as it needs them.
+  // A column of our own numbers, which the job keeps for as long as it needs them. A device may
+  // take the subnormal ones for 0, as it does those that it computes itself.
   template <class T>
   DeviceMatrix<T> upload(std::vector<T> values) {
     const auto kept = std::make_shared<const std::vector<T>>(std::move(values));
     kept_.push_back(kept);
-    return upload(Matrix<const T>{kept->data(), std::ssize(*kept), 1});
+    const Matrix<const T> column{kept->data(), std::ssize(*kept), 1};
+    auto twin = allocate_like(column);
+    send(column, twin);
+    return twin;
   }
 
   // Only the elements that `host` stores are written, and only if all before has succeeded.
@@ -173,6 +170,18 @@ class Job {
   void count_launches();
 
  private:
+  template <class T>
+  void send(const Matrix<T>& host, const Resident<std::remove_const_t<T>>& to) {
+    // In pieces, so that kernels can start on the first columns.
+    const Index width =
+        std::max(ceil_div(to.cols, 16), chunk_bytes() / (to.rows * Index{sizeof(T)} + 1));
+    for_each_piece(to.all_cols(), to.row_stride == 1 ? width : to.cols, [&](Range cols) {
+      const Footprint memory = footprint_of(to.col_block(cols));
+      note_transfer(memory, runtime::upload<std::remove_const_t<T>>(
+                                *this, host.col_block(cols), to.col_block(cols), turn_of(memory)));
+    });
+  }
+
   struct Transfer {
     Footprint memory;
     Mark end;

@@ -43,8 +43,11 @@ void Similarity<T>::write(const Window<Widest<T>>& window, Range rows, Range blo
 
 template <class T>
 void Similarity<T>::sweep(Range block, const Eigenvalues& shifts) const {
-  // As lapack/schur/bulges.cl has them. A square takes at most 32 KiB of local memory.
-  constexpr Index bulges = sizeof(T) <= 8 ? 8 : 4, steps = 32, square = 3 * bulges + steps + 1;
+  // As lapack/schur/bulges.cl has them. A square takes at most 32 KiB of local memory, or half
+  // of that in single precision on a device that has no more, since rusticl counts it twice.
+  const bool is_cramped = job.device().description().local_memory <= Index{32} * 1024;
+  const Index bulges = sizeof(T) <= (is_cramped ? 4 : 8) ? 8 : 4;
+  const Index steps = 32, square = 3 * bulges + steps + 1;
   const std::string defines =
       "-DBULGES=" + std::to_string(bulges) + " -DSTEPS=" + std::to_string(steps);
   const auto kernel = [&](std::string_view name, Index group) {
