@@ -42,6 +42,7 @@ std::string host_behind(const char* symbol, void* next) {
                              .caller = next,
                              .next = next,
                              .scheme = host::scheme_of(symbol),
+                             .has_slot = true,
                              .is_bound = true};
   if (binding.choose_target(/*ours=*/nullptr) != nullptr) {
     return Module::holding(next).path() + ", to which its calls are passed on untouched";

@@ -60,12 +60,16 @@ bool is_bare_cblas(const Module& module, host::SymbolScheme scheme) {
 bool is_batch(const Binding& binding) { return routine_of(binding).substr(1, 10) == "gemm_batch"; }
 
 // A caller with no slot has asked for us by name, unless we are global. One that is linked to us
-// keeps a BLAS that it is linked to as well, but never gets OpenBLAS's batches, which crash.
+// keeps a BLAS that it is linked to as well.
+bool expects_another(const Binding& binding) {
+  if (!binding.has_slot && !are_we_global()) return false;
+  return !is_linked_to_us(binding.caller) || is_linked_to_another(binding.caller, binding.name());
+}
+
+// A caller that is linked to us never gets OpenBLAS's batches, which crash.
 bool is_callers_own(const host::Library& library, const Binding& binding) {
-  if (library.is_reference || (!binding.has_slot && !are_we_global())) return false;
-  if (!is_linked_to_us(binding.caller)) return true;
-  return is_linked_to_another(binding.caller, binding.name()) &&
-         !(library.is_openblas() && is_batch(binding));
+  return !library.is_reference && expects_another(binding) &&
+         !(library.is_openblas() && is_batch(binding) && is_linked_to_us(binding.caller));
 }
 
 // The same as examine(), for a CBLAS routine of the caller's own BLAS.
@@ -153,14 +157,17 @@ void* Binding::choose_target(void* ours) {
   next = found;
   if (found != nullptr) is_bound = true;
 
-  bool is_passed_on = found != nullptr && symbol->interface == Interface::helper;
-  if (found != nullptr && !is_passed_on) {
-    const std::string doubt = examine(*this);
-    is_passed_on = !doubt.empty();
-    if (is_passed_on) {
-      note_service(*this, Module::holding(found).path(), "calls passed on: " + doubt);
-    }
+  const bool is_helper = symbol->interface == Interface::helper;
+  const std::string doubt = found != nullptr && !is_helper ? examine(*this) : "";
+  bool is_passed_on = found != nullptr && (is_helper || !doubt.empty());
+  if (is_passed_on && !expects_another(*this)) {
+    // It may be there only because we loaded it: MKL puts itself into the global scope.
+    is_passed_on = false;
+    next = nullptr;
+    own = nullptr;
   }
+  if (is_passed_on && !is_helper)
+    note_service(*this, Module::holding(found).path(), "calls passed on: " + doubt);
   if (!is_passed_on && symbol->interface == Interface::lapack) bind_lapack(*this);
   if (!is_passed_on && symbol->interface == Interface::blas) bind();
   return target = is_passed_on ? found : ours;

@@ -1,4 +1,4 @@
-/* Makes the call that its argument names, by the conventions that marked_blas.c's macros choose.
+/* Makes the calls that its arguments name, by the conventions that marked_blas.c's macros choose.
  * MKL's default interface returns a complex value as f2c does, but a float as a float. */
 #include <complex.h>
 #include <stdint.h>
@@ -32,8 +32,7 @@ __attribute__((weak)) void cblas_dgemm_batch_strided(int, int, int, Int, Int, In
                                                      const double*, Int, Int, const double*, Int,
                                                      Int, double, double*, Int, Int, Int);
 
-int main(int count, char** words) {
-  const char* call = words[count - 1];
+static void make(const char* call) {
   const Int one = 1;
   const Int two = 2;
   double c = 7;
@@ -58,5 +57,9 @@ int main(int count, char** words) {
     cblas_dgemm_batch_strided(7, 111, 111, 1, 1, 1, 2, &c, 1, 1, &c, 1, 1, 2, &c, 1, 1, 1);
     printf("c is %g\n", c);
   }
+}
+
+int main(int count, char** words) {
+  for (int i = 1; i < count; ++i) make(words[i]);
   return 0;
 }

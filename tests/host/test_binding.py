@@ -7,7 +7,7 @@ import re
 
 import pytest
 from harness import FERRYBLAS, ON_DEVICE, SYSTEM_PYTHON, assert_reached_kernels, python_of, run
-from native import OPENBLAS, PRELOAD, SHARED, WIDE_REFERENCE, build, linked_to
+from native import OPENBLAS, PRELOAD, SHARED, STAND_IN, WIDE_REFERENCE, build, linked_to
 
 WITH_US = {"LD_PRELOAD": PRELOAD}
 LAZY, NOW, GLOBAL, DEEP = os.RTLD_LAZY, os.RTLD_NOW, os.RTLD_GLOBAL, os.RTLD_DEEPBIND
@@ -231,6 +231,19 @@ def test_mkl(caller_on, mkl, layer):
 
 def test_mkl_serves_as_the_host_of_a_caller_with_other_conventions(caller_on, mkl):
     assert caller_on(OPENBLAS)("zdotc", FERRYBLAS_HOST_BLAS=mkl) == "3+5i"
+
+
+@pytest.mark.parametrize("library", [PRELOAD, STAND_IN])
+def test_the_mkl_that_we_load_is_not_taken_for_the_callers_own(library, mkl, tmp_path):
+    """It puts itself into the global scope, with a zdotc_ that returns its value another way."""
+    program = build(tmp_path / "calls", "host/conventions.c", *linked_to(library))
+    env = {"FERRYBLAS_HOST_BLAS": mkl, "MKL_THREADING_LAYER": "SEQUENTIAL"}
+    assert run(program, "sdot", "zdotc", env=env).stdout == "9\n3+5i\n"
+    script = """import ctypes as c, sys
+blas, one, x = c.CDLL(sys.argv[1]), c.byref(c.c_int(1)), (c.c_double * 2)(3, 4)
+blas.ddot_.restype = blas.zdotc_.restype = c.c_double
+print(blas.ddot_(one, x, one, x, one), blas.zdotc_(one, x, one, x, one))"""
+    assert run(SYSTEM_PYTHON, "-c", script, library, env=env).stdout == "9.0 25.0\n"
 
 
 def test_a_caller_that_asks_dlsym_gets_the_global_scopes_blas(blases):
