@@ -294,9 +294,18 @@ Data scaled(Data data, Slot slot, double factor) {
   return data;
 }
 
+bool agree(const Values& found, const Values& right, double tolerance) {
+  double size = 0;
+  for (const Value& value : right) size = std::max(size, std::abs(value));
+  return std::ranges::equal(found, right,
+                            [&](Value x, Value y) { return std::abs(x - y) <= tolerance * size; });
+}
+
 }  // namespace
 
-// Powers of two scale exactly, so the answer has the bits of the call at ordinary sizes.
+// Powers of two scale exactly, so the answer has the bits of the call at ordinary sizes. But where
+// double precision is from integers, two terms with unlike operands are computed again without
+// them.
 TEST_CASE("On the device, an extreme alpha neither overflows nor underflows", "[rules][device]") {
   const Stems stems = {"gemm", "symm", "hemm", "syr2k", "her2k", "trmm", "trsm", "gemv", "ger"};
   const char* sizes = GENERATE("m=5 n=6 k=7 beta=0 alpha=1", "m=1 n=1 k=1 beta=0 alpha=1");
@@ -309,6 +318,7 @@ TEST_CASE("On the device, an extreme alpha neither overflows nor underflows", "[
     const Slot second = is_update ? Y : entry.routine->takes("B") ? B : X;
     const Data inputs = scaled(inputs_of(plain), A, is_update ? 0 : 1);
     const Data ordinary = run(plain, inputs);
+    const double tolerance = plain.name.ends_with("2k") && !entry.is_single() ? 0x1p-50 : 0;
     const double huge = entry.is_single() ? 0x1p80 : 0x1p700;
     for (const double alpha : {huge, 1 / huge}) {
       // What the two operands multiply the result by.
@@ -321,7 +331,7 @@ TEST_CASE("On the device, an extreme alpha neither overflows nor underflows", "[
         for (const Slot slot : slots) {
           if (!entry.routine->writes(slot)) continue;
           const double factor = x == y ? 1 / alpha : alpha;
-          CHECK((found.arrays[slot] == scaled(ordinary, slot, factor).arrays[slot]));
+          CHECK(agree(found.arrays[slot], scaled(ordinary, slot, factor).arrays[slot], tolerance));
         }
       }
     }

@@ -16,11 +16,11 @@ def share_from_integers(log):
     return float(re.search(r"([\d.]+)% of products in double precision were from integers", log)[1])
 
 
-def conforms(parts, types, **env):
+def conforms(parts, types, least_share=50, **env):
     result = run(
         BUILD / "bin/test_conformance", parts, env=ALONE | {"CONFORMANCE_TYPES": types} | env
     )
-    assert share_from_integers(result.stderr) > 50
+    assert share_from_integers(result.stderr) > least_share
 
 
 def test_one_call_of_each_routine():
@@ -28,7 +28,7 @@ def test_one_call_of_each_routine():
 
 
 def test_the_rules_and_the_table_long():
-    conforms("[table],[rules]", "dz")
+    conforms("[table],[rules]", "dz", least_share=20)  # not where it caps the device's memory
 
 
 @pytest.mark.parametrize("seconds", [3, pytest.param(150, id="long")])

@@ -13,7 +13,7 @@ from family_eigen import (
     tridiagonal,
     work_arrays,
 )
-from family_qr import adjoint_letter, named, product_of_reflectors
+from family_qr import adjoint_letter, is_on_device, named, product_of_reflectors
 from native import PRELOAD, SYSTEM
 from test_exports import python
 from yardsticks import netlib
@@ -60,7 +60,9 @@ def sytrd(lapack, n):
 
 
 def stedc(lapack, n):
-    compz, d, e = lapack.pick("NIV"), lapack.random(n).real, lapack.random(n - 1).real
+    # Given a complex basis, Netlib's own routine writes into the gaps between its columns.
+    jobs = "NI" if lapack.is_complex and not is_on_device() else "NIV"
+    compz, d, e = lapack.pick(jobs), lapack.random(n).real, lapack.random(n - 1).real
     t, basis = tridiagonal(d, e).astype(lapack.dtype), None
     if compz == "V":
         basis = np.linalg.qr(precise(lapack.random(n, n)))[0].astype(lapack.dtype)

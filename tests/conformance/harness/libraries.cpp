@@ -25,6 +25,8 @@ void* Library::symbol(const std::string& name) const {
 }
 
 const Library& subject() {
+  // A host such as MKL makes itself global, and would take the calls of a reference loaded later.
+  [[maybe_unused]] static const void* const bound_early = dlopen(REFERENCE_BLAS, RTLD_NOW);
   static const Library library(
       "CONFORMANCE_SUBJECT",
       std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/libferryblas.so");
