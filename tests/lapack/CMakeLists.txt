@@ -33,7 +33,7 @@ add_pytest(lapack_oclgrind_families_long FILE test_families.py SELECT "oclgrind 
 add_pytest(lapack_routes FILE test_routes.py)
 add_pytest(lapack_programs FILE test_programs.py)
 
-add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 5 10 50 132
+add_command_test(lapack_testers_long COMMAND ${testers} --sizes 0 1 2 3 5 10 50 132
                  LABELS long TIMEOUT 7200)
 
 add_command_test(lapack_fuzz_device COMMAND ${fuzz} --seconds 8

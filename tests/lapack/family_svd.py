@@ -93,7 +93,7 @@ def gesvd(lapack, size):
 def svd_input(letter, sizes):
     """As svd.in, with one block size. A size is square, and tall and wide with the one before."""
     pairs = [(size, size) for size in sizes] + list(itertools.pairwise(sizes))
-    shapes = sorted({*pairs, *(pair[::-1] for pair in pairs)})
+    shapes = sorted({*pairs, *(pair[::-1] for pair in pairs)})[-20:]  # the tester takes no more
     extents = [len(shapes), *(" ".join(map(str, each)) for each in zip(*shapes, strict=True))]
     blocks, right_hand_sides, threshold, seed = [1, 20, 2, 1], 2, 50.0, 1
     tests = ["F", "T", "T"]  # of the routines, none is ours

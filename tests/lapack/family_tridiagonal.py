@@ -96,7 +96,7 @@ FAMILY = Family(
         # No tester calls ormtr but for its error exits. The drivers that do are ours.
         "ST": Suite(
             "xeigtst",
-            eigenvalue_input("SEP", 50.0, "TFT", largest=40),  # Netlib's stemr fails at 50
+            eigenvalue_input("SEP", 50.0, "TFT", largest=20),  # Netlib's stemr fails beyond
             routines="sytrd/hetrd stedc",
             sizes=(0, 1, 2, 5, 10),
         ),
