@@ -318,7 +318,8 @@ TEST_CASE("On the device, an extreme alpha neither overflows nor underflows", "[
     const Slot second = is_update ? Y : entry.routine->takes("B") ? B : X;
     const Data inputs = scaled(inputs_of(plain), A, is_update ? 0 : 1);
     const Data ordinary = run(plain, inputs);
-    const double tolerance = plain.name.ends_with("2k") && !entry.is_single() ? 0x1p-50 : 0;
+    const bool is_from_integers = !entry.is_single() && setting("double") == "integer";
+    const double tolerance = is_from_integers && plain.name.ends_with("2k") ? 0x1p-50 : 0;
     const double huge = entry.is_single() ? 0x1p80 : 0x1p700;
     for (const double alpha : {huge, 1 / huge}) {
       // What the two operands multiply the result by.

@@ -146,7 +146,9 @@ TEST_CASE("Ranks open the GPU together, and sooner than any worker") {
 TEST_CASE("Each failure to open doubles what must be at stake") {
   Readiness state;
   state.failed_openings = 3;
-  CHECK(play(state, 1000, 0.01, 0.0001).first_preparation == Approx(8 * c / 4).epsilon(0.1));
+  constexpr double unfaded = 0.95;
+  CHECK(play(state, 1000, 0.01, 0.0001).first_preparation ==
+        Approx(8 * c / 4 / unfaded).margin(0.03));
 }
 
 TEST_CASE("Free results stay on the host below a fixed amount of work") {
